@@ -95,6 +95,29 @@ _UNCERTAINTY = {
     "std": Column(OF_PARAMETER, "The standard deviation that it gives the parameter"),
     "combination": Column(TEXT, "A product or ratio of two parameters"),
 }
+_GEOMETRY = {
+    **{axis: Column("m", f"The place along the model's {axis.upper()} axis") for axis in "xyz"},
+    **{f"d{axis}": Column(COUNT, f"The motion along {axis.upper()}, on any scale") for axis in "xyz"},
+    **{corner: Column(COUNT, "A corner's row in vertices.parquet; -1 for none") for corner in "abc"},
+    "gap": Column("m", "The point's distance from the model's surface"),
+    "node": Column(COUNT, "The number of a node or a test point"),
+    "element": Column(COUNT, "The number of an element, or of a structure's member from 1"),
+    "side": Column(TEXT, "test or model"),
+}
+_DECISIONS = {
+    "configuration": Column(TEXT, "The configuration's name"),
+    "changed": Column("true or false", "Whether the interval leaves out a ratio of one"),
+    "db_low": Column("dB, of the FRF's SI unit", "The lower edge of the 95 % band"),
+    "db_high": Column("dB, of the FRF's SI unit", "The upper edge of the 95 % band"),
+    "inside": Column(COUNT, "The share of a held-out channel's lines that lie inside its band"),
+    "expected_std": Column(OF_PARAMETER, "The standard deviation that this test would leave"),
+    "determinable": Column("true or false", "Whether this test can determine it"),
+    "rank": Column(COUNT, "From 1, the best"),
+    "explains": Column(COUNT, "The share of the remaining misfit that it would explain"),
+    "change": Column("1 for a factor, kg for a point mass", "The change that would do so, to first order"),
+    "group": Column(COUNT, "Candidates that the test cannot tell apart share this number"),
+    "lines": Column(TEXT, "What to add to the study"),
+}
 _ARRAYS = {
     "term": Column(COUNT, "Which of the model's matrices, from 0"),
     "array": Column(TEXT, "The array's name"),
@@ -163,5 +186,16 @@ _AUDIT = {
 }
 
 COLUMNS = (
-    _PARAMETERS | _FRFS | _FIT | _MODES | _PAIRS | _UNCERTAINTY | _ARRAYS | _SURROGATES | _PAPER | _AUDIT
+    _PARAMETERS
+    | _FRFS
+    | _FIT
+    | _MODES
+    | _PAIRS
+    | _UNCERTAINTY
+    | _GEOMETRY
+    | _DECISIONS
+    | _ARRAYS
+    | _SURROGATES
+    | _PAPER
+    | _AUDIT
 )

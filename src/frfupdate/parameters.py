@@ -7,6 +7,11 @@ from functools import cached_property
 import numpy as np
 
 
+def own_name(parameter: str, configuration: str) -> str:
+    """What a parameter is called where it has a value of its own in that configuration."""
+    return f"{parameter} ({configuration})"
+
+
 @dataclass(frozen=True)
 class Parameter:
     """An uncertain value of the model, with its bounds. With `log` it is searched on a log scale."""

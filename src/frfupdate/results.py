@@ -9,6 +9,7 @@ import pandas as pd
 from frfupdate.columns import COUNT, TEXT, Column
 from frfupdate.errors import InputError
 from frfupdate.files import written_together
+from frfupdate.parameters import own_name
 from frfupdate.parquet import read_notes, read_table, write_table
 
 
@@ -50,6 +51,25 @@ class Results:
     """parameter, source, std."""
     combinations: pd.DataFrame = field(default_factory=pd.DataFrame)
     """combination, updated, interval_low, interval_high: products and ratios that stay sharp."""
+    points: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """point, x, y, z, gap: each test point in the model's axes, and its distance from the model's surface."""
+    traces: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """start, end: the points that the test's geometry joins by a line."""
+    vertices: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """node, x, y, z: the corners of the drawing of the model, which is coarser than a fine mesh."""
+    faces: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """a, b, c (rows of `vertices`; c is -1 for a line), element."""
+    shapes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """test_mode, side (test, model), node (a point or a vertex's node), dx, dy, dz: each pair's motion in the
+    model's axes, on one scale and with one sign."""
+    changes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """configuration, parameter, ratio (to the first configuration), interval_low, interval_high, changed."""
+    predictions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """frequency_hz, response, reference, quantity, real, imag, db_low, db_high."""
+    suggestions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """rank, kind, subject, x, y, z, explains, change, group, lines. Only `suggest` fills it."""
+    regions: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """subject (a parameter, or a suggestion's subject), element: where each acts, among the `faces`."""
     summary: dict[str, Any] = field(default_factory=dict)
     """updated; verdict (supported, caution, unsupported) and its reason, one sentence; rms_db_initial,
     frac_initial, rms_db and frac, over the fitted channels; and method, a list of (label, text) on how
@@ -60,10 +80,20 @@ class Results:
         return bool(self.summary["updated"])
 
     @property
+    def labelled_parameters(self) -> pd.DataFrame:
+        """The parameters as the other tables name them: a configuration's own as in `k1 (damaged)`."""
+        table = self.parameters
+        if "configuration" not in table:
+            return table
+        is_own = table["configuration"] != self.summary["configurations"][0]
+        rows = zip(table["parameter"], table["configuration"], is_own, strict=True)
+        return table.assign(parameter=[own_name(name, where) if own else name for name, where, own in rows])
+
+    @property
     def values(self) -> dict[str, float]:
         """Each parameter's updated value; after a check, its initial one."""
-        column = self.parameters["updated" if self.updated else "initial"]
-        return dict(zip(self.parameters["parameter"], column, strict=True))
+        table = self.labelled_parameters
+        return dict(zip(table["parameter"], table["updated" if self.updated else "initial"], strict=True))
 
     def __repr__(self) -> str:
         return f"<Results: {self.summary['verdict']}. {self.summary['reason']}>"
@@ -101,7 +131,7 @@ class Results:
 
 TABLES = tuple(entry.name for entry in fields(Results) if entry.name != "summary")
 # Results that 0.1.0 stored have none of these.
-_SINCE_FIRST_RELEASE = ("pairs", "macs", "test_errors", "budget", "combinations")
+_SINCE_FIRST_RELEASE = TABLES[TABLES.index("pairs") :]
 _OF_ERROR = "1 for a gain, kg for a mass, 1/s for a decay, s for a delay"
 _OF_COMBINATION = "that of the combination, in SI"
 _OWN_COLUMNS = {
@@ -116,6 +146,21 @@ _OWN_COLUMNS = {
         "interval_low": Column(_OF_COMBINATION, "The lower end of the 95 % interval"),
         "interval_high": Column(_OF_COMBINATION, "The upper end of the 95 % interval"),
     },
+    "changes": {
+        "ratio": Column(COUNT, "The parameter's value over that in the first configuration"),
+        "interval_low": Column(COUNT, "The lower end of its interval; all of them hold together at 95 %"),
+        "interval_high": Column(COUNT, "The upper end of that interval"),
+    },
+    "suggestions": {
+        "kind": Column(TEXT, "stiffness, mass or support"),
+        "subject": Column(TEXT, "The set, member, patch, point or support"),
+    },
+    "regions": {"subject": Column(TEXT, "A parameter, or the subject of a suggestion")},
+    "traces": {
+        "start": Column(COUNT, "The test point at which the line starts"),
+        "end": Column(COUNT, "The one at which it ends"),
+    },
+    "points": {"point": Column(COUNT, "The test's own number for the point")},
     "modes": {"damping": Column(COUNT, "The ratio that the mode takes from the test")},
 }
 
