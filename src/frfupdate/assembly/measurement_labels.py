@@ -19,11 +19,12 @@ from frfupdate.study.measurement_records import TimeRecords
 
 
 def load_measurement(
-    entry: MeasurementFile | TimeRecords, folder: Path, needed: Lines | None = None
+    entry: MeasurementFile | TimeRecords, folder: Path, needed: Lines | None = None, own_axes: bool = False
 ) -> tuple[list[Frf], list[Finding]]:
     """Fully labelled FRFs in SI on strictly ascending lines, and everything that was inferred on the way.
 
-    A line whose value is not finite is left out, or refused if it is among the `needed` ones.
+    A line whose value is not finite is left out, or refused if it is among the `needed` ones. With
+    `own_axes`, directions stay in their nodes' local axes, which the test's geometry then has to state.
     """
     if isinstance(entry, TimeRecords):
         name = entry.records[0]
@@ -31,6 +32,8 @@ def load_measurement(
     else:
         name = entry.file
         originals = read_or_estimate(folder, name, _hints(entry, folder))
+    if own_axes:
+        originals = [_unturned(record) for record in originals]
     path = folder / name
     choices = choose(path, originals, entry)
     present = {dof.unsigned for record in originals for dof in (record.response, record.reference) if dof}
@@ -44,6 +47,13 @@ def load_measurement(
     frfs = [record.finish() for record in records]
     _check_distinct(path, choices, frfs)
     return frfs, findings_of(records, name)
+
+
+def _unturned(original: Record) -> Record:
+    record = original.copy()
+    record.global_dofs.clear()
+    record.guesses.pop("not_turned", None)
+    return record
 
 
 def _hints(entry: MeasurementFile, folder: Path) -> Hints:

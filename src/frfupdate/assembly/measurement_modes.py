@@ -24,10 +24,15 @@ LOCAL_AXES = Code("local_axes", Gravity.NOTE)
 SKIPPED_DATA = Code("skipped_data", Gravity.NOTE)
 
 
-def load_modes(entry: MeasuredModes, folder: Path) -> tuple[ModeSet, list[Finding]]:
-    """Real, unscaled modes at the model's DOFs, ascending, and everything that was inferred on the way."""
+def load_modes(entry: MeasuredModes, folder: Path, own_axes: bool = False) -> tuple[ModeSet, list[Finding]]:
+    """Real, unscaled modes at the model's DOFs, ascending, and everything that was inferred on the way.
+
+    With `own_axes`, directions stay in their nodes' local axes, which the test's geometry then has to state.
+    """
     path = folder / entry.modes
     stored = read_measured_modes(path, entry.sheet)
+    if own_axes:
+        stored = replace(stored, geometry=None)
     check_maps(path, entry.nodes, entry.dofs, set(stored.dofs))
     stored = _without_excluded(path, stored, entry.exclude)
     _check_values(path, stored)

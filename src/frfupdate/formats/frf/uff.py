@@ -20,6 +20,7 @@ from frfupdate.formats.units import UnitSystem
 
 _FUNCTION_DATASET = 58
 _QUALIFIERS_DATASET = 1858
+_TRACE_DATASET = 82
 _RESULT_DATASETS = (55, 2414)
 _UNIT_FIELD_WIDTHS = {164: 25, 156: 13}
 _OPENING = re.compile(rb"(?:\A|(?<=\n))" + DELIMITER)
@@ -93,6 +94,7 @@ class Contents:
     functions: list[Function] = field(default_factory=list)
     geometry: list[RawDataset] = field(default_factory=list)  # for `uff_geometry.read_geometry`
     results: list[RawDataset] = field(default_factory=list)  # such as mode shapes
+    traces: list[RawDataset] = field(default_factory=list)  # the lines of a drawing
     datasets: Counter[int] = field(default_factory=Counter)
 
 
@@ -142,6 +144,8 @@ def read_uff(path: Path) -> Contents:
             contents.geometry.append(RawDataset(number, cursor.number, cursor.rest(), units))
         elif number in _RESULT_DATASETS:
             contents.results.append(RawDataset(number, cursor.number, cursor.rest(), units))
+        elif number == _TRACE_DATASET:
+            contents.traces.append(RawDataset(number, cursor.number, cursor.rest(), units))
         else:
             cursor.rest()
     if not contents.datasets:

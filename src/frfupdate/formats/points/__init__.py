@@ -1,0 +1,1 @@
+"""The geometry of a test: its points, their axes and its trace lines."""

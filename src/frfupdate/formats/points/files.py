@@ -1,0 +1,22 @@
+"""A test's points from a file of any format, which is told by its content."""
+
+from pathlib import Path
+
+from frfupdate.formats.frf.uff_frfs import is_uff
+from frfupdate.formats.points.points import Points
+from frfupdate.formats.points.table import read_point_table, turns_axes
+from frfupdate.formats.points.uff import read_uff_points
+from frfupdate.formats.tables.files import read_any_table
+from frfupdate.formats.text import read_start
+
+
+def read_points(path: Path) -> Points:
+    """The points in a universal file or a table."""
+    if is_uff(path, read_start(path)):
+        return read_uff_points(path)
+    return read_point_table(read_any_table(path))
+
+
+def carries_axes(path: Path) -> bool:
+    """Whether the file states its points' own axes, so that the measurements' labels must not be turned."""
+    return is_uff(path, read_start(path)) or turns_axes(read_any_table(path))
