@@ -5,7 +5,7 @@ import pytest
 from formats.formats_support import put
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.bulk_data import included_files
+from frfupdate.formats.cards.bulk_data import included_files
 from frfupdate.formats.matrices.dof_files import read_dofs
 from frfupdate.formats.matrices.files import read_matrix
 

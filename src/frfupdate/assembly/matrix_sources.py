@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from frfupdate.formats.decks.bulk_data import included_files
+from frfupdate.formats.cards.bulk_data import included_files
 from frfupdate.formats.matrices.dof_files import labels_beside
 from frfupdate.formats.matrices.files import further_files
 from frfupdate.models.system import KINDS

@@ -1,1 +1,1 @@
-"""The input files of finite element programs."""
+"""Users' decks: their meshes and properties, their updated files, and jobs for their solvers."""

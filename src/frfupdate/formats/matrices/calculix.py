@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from frfupdate.formats.decks.calculix import deck_beside, job_facts
-from frfupdate.formats.decks.keywords import included_files
+from frfupdate.formats.cards.calculix import deck_beside, job_facts
+from frfupdate.formats.cards.keywords import included_files
 from frfupdate.formats.matrices.matrix import Matrix
 from frfupdate.formats.matrices.matrix_format import FileStart, MatrixFormat, nameless
 from frfupdate.formats.matrices.triplets import read_triplets

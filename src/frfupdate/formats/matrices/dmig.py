@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.bulk_data import Card, included_files, read_cards
+from frfupdate.formats.cards.bulk_data import Card, included_files, read_cards
 from frfupdate.formats.matrices.dof_keys import KEYS_PER_NODE, MAX_NODE, dof_key, key_labels
 from frfupdate.formats.matrices.matrix import Matrix, check_diagonal, check_size, choose, from_entries
 from frfupdate.formats.matrices.matrix_format import FileStart, MatrixFormat

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.bulk_data import Card, read_cards
+from frfupdate.formats.cards.bulk_data import Card, read_cards
 from frfupdate.formats.matrices.dof_keys import MAX_NODE, dof_key, key_labels
 from frfupdate.labels import Labels
 

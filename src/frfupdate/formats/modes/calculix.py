@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.calculix import job_facts
+from frfupdate.formats.cards.calculix import job_facts
 from frfupdate.formats.modes.calculix_dat import read_dat
 from frfupdate.formats.modes.calculix_frd import read_frd
 from frfupdate.formats.modes.calculix_listing import Listing

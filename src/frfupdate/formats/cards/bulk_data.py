@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.includes import IncludeStack, is_file, reachable_files
+from frfupdate.formats.cards.includes import Include, IncludeStack, is_file, reachable_files
 from frfupdate.formats.numerals import fortran_float
 from frfupdate.formats.text import read_blocks, shown
 
@@ -79,14 +79,19 @@ def included_files(path: Path) -> list[Path]:
     """The files that bulk data includes, directly or not. Missing ones are left for the reader to report."""
 
     def includes_of(file: Path) -> Iterator[Path]:
-        if not any("INCLUDE" in block.upper() for block in read_blocks(file)):
-            return
-        lines = _numbered_lines(file)
-        for number, line in lines:
-            if statement := _INCLUDE.match(line):
-                yield _included_file(statement[1], lines, file, number, path)
+        return (statement.target for statement in include_statements(file, path))
 
     return reachable_files(path, includes_of)
+
+
+def include_statements(file: Path, main_file: Path) -> Iterator[Include]:
+    """Those of one file of a deck."""
+    if not any("INCLUDE" in block.upper() for block in read_blocks(file)):
+        return
+    lines = _numbered_lines(file)
+    for number, line in lines:
+        if statement := _INCLUDE.match(line):
+            yield _include(statement[1], lines, file, number, main_file)
 
 
 def _numbered_lines(path: Path) -> NumberedLines:
@@ -114,7 +119,7 @@ def _cards(path: Path, stack: IncludeStack) -> Iterator[Card]:
             if card is not None:
                 yield card
             card = None
-            included = _included_file(statement[1], lines, path, number, stack.main_file)
+            included = _include(statement[1], lines, path, number, stack.main_file).target
             with stack.entering(included, f"{path}, line {number}"):
                 yield from _cards(included, stack)
             follows_include = True
@@ -212,10 +217,15 @@ def _shifted(path: Path, number: int, line: str) -> InputError:
     )
 
 
-def _included_file(text: str, lines: NumberedLines, path: Path, number: int, main_file: Path) -> Path:
-    """The file that an INCLUDE names. `text` follows that word, and `lines` follow its line."""
+def _include(text: str, lines: NumberedLines, path: Path, number: int, main_file: Path) -> Include:
+    """The INCLUDE on that line. `text` follows that word, and `lines` follow its line."""
     place = f"{path}, line {number}"
-    name = _file_name(text, lines, place).replace("\\", "/")
+    name, line_count = _file_name(text, lines, place)
+    target = _included_file(name.replace("\\", "/"), path, main_file, place)
+    return Include(path, range(number, number + line_count), name, target)
+
+
+def _included_file(name: str, path: Path, main_file: Path, place: str) -> Path:
     # Versions of Nastran differ in where a nested name starts from.
     beside_this = path.parent / name
     beside_main = main_file.parent / name
@@ -226,19 +236,19 @@ def _included_file(text: str, lines: NumberedLines, path: Path, number: int, mai
     return beside_main
 
 
-def _file_name(text: str, lines: NumberedLines, place: str) -> str:
-    """A name in quotes may run over several lines. Blanks at the ends of those lines are no part of it."""
+def _file_name(text: str, lines: NumberedLines, place: str) -> tuple[str, int]:
+    """A name and its count of lines. In quotes it may run over several, without the blanks at their ends."""
     text = text.strip()
     if not text.startswith(("'", '"')):
         name = text.partition("$")[0].strip()
         if not name:
             raise InputError(f"{place}: names no file; write INCLUDE 'FILE'")
-        return name
+        return name, 1
     quote = text[0]
     name = text[1:]
-    for _ in range(_MAX_NAME_LINES):
+    for line_count in range(1, _MAX_NAME_LINES + 1):
         if quote in name:
-            return name.partition(quote)[0].strip()
+            return name.partition(quote)[0].strip(), line_count
         _, line = next(lines, (0, ""))
         name += line.strip()
     raise InputError(f"{place}: the name after INCLUDE has no closing quote; add it")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.includes import IncludeStack, reachable_files
+from frfupdate.formats.cards.includes import Include, IncludeStack, reachable_files
 from frfupdate.formats.text import read_blocks
 
 # One star starts a keyword, and two start a comment.
@@ -61,16 +61,16 @@ class _Passage(NamedTuple):
 
 
 def read_keywords(
-    path: Path, with_data: Collection[str] = (), folder: Path | None = None
+    path: Path, with_data: Collection[str] | None = (), folder: Path | None = None
 ) -> Iterator[Keyword]:
-    """Every keyword of a deck in order. Only those named in `with_data` get their data lines."""
+    """Every keyword of a deck in order. Those named in `with_data` get their data lines; with None, all."""
     keyword = None
     for item in _expanded(path, folder or path.parent, IncludeStack(path)):
         if isinstance(item, Keyword):
             if keyword is not None:
                 yield keyword
             keyword = item
-        elif keyword is not None and keyword.name in with_data:
+        elif keyword is not None and (with_data is None or keyword.name in with_data):
             keyword.data.extend(item.data_lines())
     if keyword is not None:
         yield keyword
@@ -80,11 +80,16 @@ def included_files(path: Path, folder: Path | None = None) -> list[Path]:
     """The files that a deck includes, directly or not. Missing ones are left for the solver to report."""
 
     def includes_of(file: Path) -> Iterator[Path]:
-        for item in _scan(file):
-            if isinstance(item, Keyword) and item.name == "INCLUDE" and item.parameters.get("INPUT"):
-                yield (folder or path.parent) / item.parameters["INPUT"]
+        return (statement.target for statement in include_statements(file, folder or path.parent))
 
     return reachable_files(path, includes_of)
+
+
+def include_statements(file: Path, folder: Path) -> Iterator[Include]:
+    """Those of one file of a deck that is run from that folder."""
+    for item in _scan(file):
+        if isinstance(item, Keyword) and item.name == "INCLUDE" and (name := item.parameters.get("INPUT")):
+            yield Include(file, range(item.line, item.line + 1), name, folder / name)
 
 
 def _expanded(path: Path, folder: Path, stack: IncludeStack) -> Iterator[Keyword | _Passage]:

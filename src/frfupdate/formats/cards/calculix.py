@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from frfupdate.errors import InputError
-from frfupdate.formats.decks.keywords import read_keywords
+from frfupdate.formats.cards.keywords import read_keywords
 
 # CalculiX models an axisymmetric body as one segment of 2 degrees.
 SEGMENTS_PER_RING = 180

@@ -3,12 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from frfupdate.errors import InputError
 
 MAX_NESTING = 32
 # Files that each include the next one twice would otherwise be read billions of times.
 MAX_INCLUDES = 10_000
+
+
+class Include(NamedTuple):
+    """A statement that includes a file."""
+
+    path: Path  # of the file in which it stands
+    lines: range
+    name: str  # as it is written
+    target: Path
 
 
 def is_file(path: Path) -> bool:

@@ -1,0 +1,1 @@
+"""The syntax of the input files of finite element programs: keywords, bulk data and includes."""

@@ -1,0 +1,1 @@
+"""Decks of CalculiX and Abaqus keywords, which CalculiX solves."""

@@ -1,0 +1,40 @@
+"""A user's deck of either dialect, which its content tells."""
+
+import re
+from pathlib import Path
+
+from frfupdate.errors import InputError
+from frfupdate.formats.cards import bulk_data, keywords
+from frfupdate.formats.decks.calculix.deck import CalculixDeck
+from frfupdate.formats.decks.deck import Deck
+from frfupdate.formats.text import read_blocks
+
+# The first line that only one of the dialects can have. In Nastran's large fields, a star starts a line too.
+_TELLING_LINE = re.compile(
+    r"^[ \t]*(?:(?P<keyword>\*(?:NODE|ELEMENT|INCLUDE|HEADING|MATERIAL|PART|STEP)\b)"
+    r"|(?:CEND|BEGIN +BULK|GRID|INCLUDE)\b)",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def read_deck(path: Path) -> Deck:
+    """The deck whose main file that is."""
+    if _has_keywords(path):
+        return CalculixDeck(path)
+    raise InputError(f"{path}: is Nastran bulk data, which cannot be read yet; give a deck of keywords")
+
+
+def deck_files(path: Path) -> list[Path]:
+    """The main file and all that it includes, without reading the mesh."""
+    dialect = keywords if _has_keywords(path) else bulk_data
+    return [path, *dialect.included_files(path)]
+
+
+def _has_keywords(path: Path) -> bool:
+    for block in read_blocks(path):
+        if line := _TELLING_LINE.search(block):
+            return line["keyword"] is not None
+    raise InputError(
+        f"{path}: has neither *NODE nor GRID, nor does it include a file; give a deck of CalculiX or Abaqus "
+        "keywords, or of Nastran bulk data"
+    )
