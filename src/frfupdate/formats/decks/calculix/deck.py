@@ -71,8 +71,7 @@ class CalculixDeck(Deck):
 
     def matrix_job(self, changes: Sequence[Change], dofs: Sequence[Dof]) -> SolverJob:
         probes = probe_lines(self.mesh, dofs, self._last_element, set(self._names))
-        # The probes turn the axes of a *TRANSFORM into global ones, so CalculiX need not.
-        procedure = ["*FREQUENCY, SOLVER=MATRIXSTORAGE, GLOBAL=NO"]
+        procedure = ["*FREQUENCY, SOLVER=MATRIXSTORAGE"]
         return self._job(changes, probes, procedure, [], ("sti", "mas", "dof"))
 
     def read_matrices(self, folder: Path, dofs: Sequence[Dof]) -> Export:
