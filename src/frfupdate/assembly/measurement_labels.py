@@ -51,8 +51,10 @@ def load_measurement(
 
 def _unturned(original: Record) -> Record:
     record = original.copy()
-    record.global_dofs.clear()
     record.guesses.pop("not_turned", None)
+    if record.global_dofs:
+        record.guesses["turned"] = "directions in local axes follow the points' axes in the test's geometry"
+    record.global_dofs.clear()
     return record
 
 

@@ -70,7 +70,7 @@ def lines(mesh: Mesh) -> list[ElementBlock]:
 
 
 def outer_faces(mesh: Mesh) -> list[ElementBlock]:
-    """The shells, and as further blocks of triangles and quadrilaterals the faces that one solid has alone."""
+    """The shells, and the faces that no two solids share, as blocks of triangles and quadrilaterals."""
     flat = [block for block in mesh.blocks if block.shape[:3] in ("tri", "qua") and len(block.numbers)]
     sides = [side for block in mesh.blocks if block.shape in _SOLIDS for side in _sides(block)]
     if not sides:

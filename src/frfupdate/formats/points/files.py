@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from frfupdate.formats.frf.uff_frfs import is_uff
 from frfupdate.formats.points.points import Points
-from frfupdate.formats.points.table import read_point_table, turns_axes
+from frfupdate.formats.points.table import read_point_table
 from frfupdate.formats.points.uff import read_uff_points
 from frfupdate.formats.tables.files import read_any_table
 from frfupdate.formats.text import read_start
@@ -18,5 +20,5 @@ def read_points(path: Path) -> Points:
 
 
 def carries_axes(path: Path) -> bool:
-    """Whether the file states its points' own axes, so that the measurements' labels must not be turned."""
-    return is_uff(path, read_start(path)) or turns_axes(read_any_table(path))
+    """Whether the file gives any point axes of its own. The measurements' labels must then not be turned."""
+    return not np.allclose(read_points(path).axes, np.eye(3))

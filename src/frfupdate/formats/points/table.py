@@ -21,11 +21,6 @@ _COORDINATE = re.compile(r"([xyz])(?: ?\[(.*)\]| ?\((.*)\)|(?: in |[ _/]+)(\S+))
 _LEAST_SINE = 0.1  # between the directions given for a point's X and Z
 
 
-def turns_axes(table: Table) -> bool:
-    """Whether the table has columns for the points' own axes."""
-    return any(name in table.header for name in _NORMAL + _TANGENT)
-
-
 def read_point_table(table: Table) -> Points:
     """Coordinates are in m unless the header says otherwise, as in `x [mm]`. Without z, it is zero."""
     table, metres = _without_units(table)

@@ -47,7 +47,7 @@ def mesh_of(structure: Structure, values: Mapping[str, float]) -> Mesh:
 
 def _subdivision_nodes(elements: list[Element], places: Mapping[int, np.ndarray]) -> dict[int, np.ndarray]:
     """They are evenly spaced from one of the structure's own nodes, or stations, to the next."""
-    found = {}
+    found: dict[int, np.ndarray] = {}
     run: list[Element] = []
     for element in elements:
         run.append(element)

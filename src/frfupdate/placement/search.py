@@ -1,0 +1,105 @@
+"""The pose that puts a test's points on a body best, and the others that do about as well."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from frfupdate.placement.field import Field
+from frfupdate.placement.fit import NEAR, Fit
+from frfupdate.placement.poses import best_fit, moved, spread_out
+from frfupdate.placement.starts import starts
+
+_STARTS = 900
+_ROUGH_POINTS = 20
+_ROUGH_STEPS = 10
+_FINALISTS = 24
+_FINE_POINTS = 60
+_FINE_STEPS = 12
+_SHAKEN = 4  # of the best finalists
+_RIVAL_COST = 12.0  # a pose that costs this much more is 400 times less likely
+_PLAY_COST = 4.0  # two standard deviations
+# Poses are the same one if they differ by no more than the greater of these.
+_SAME_SIZES = 0.05
+_SAME_SCATTERS = 5.0
+
+
+class Found(NamedTuple):
+    """The outcome of a search."""
+
+    pose: np.ndarray
+    cost: float
+    far: int  # points that do not lie on the body
+    play: float  # how far it could move and fit as well
+    rivals: np.ndarray  # poses quite unlike it that fit about as well, the best first
+
+
+def allowed_play(fit: Fit) -> float:
+    """How far apart two poses may be and still count as one."""
+    return max(_SAME_SIZES * fit.body.size, _SAME_SCATTERS * fit.scatter)
+
+
+def search(fit: Fit, field: Field) -> Found:
+    """Search among all proper rigid motions, first roughly and with few points, then exactly."""
+    rough = replace(_thinned(fit, _ROUGH_POINTS), scatter=max(fit.scatter, field.cell / 2))
+    poses, _ = rough.descend(starts(fit, field, _STARTS), _ROUGH_STEPS, field)
+    fine = _thinned(fit, _FINE_POINTS)
+    poses, costs = replace(fine, scatter=rough.scatter).descend(poses, 0, field)
+    poses, _ = fine.descend(poses[_distinct(fit, poses, costs, _FINALISTS)], _FINE_STEPS)
+    costs = fit.costs(poses)
+
+    # Points may have settled on the wrong face of a thin wall, which would hide a rival.
+    leaders = _distinct(fit, poses, costs, _SHAKEN)
+    leaders = leaders[costs[leaders] < _rival_limit(fit, poses[leaders[0]]) + 2 * len(fit.places)]
+    shaken = np.concatenate([fine.pushed(pose, 3 * fit.scatter) for pose in poses[leaders]])
+    shaken, _ = fine.descend(shaken, _FINE_STEPS // 2)
+    poses = np.concatenate([poses, shaken])
+    costs = np.concatenate([costs, fit.costs(shaken)])
+
+    best = poses[costs.argmin()]
+    pose, play = centred(fit, best)
+    unlike = (costs < _rival_limit(fit, best)) & (fit.apart(poses, pose) > 2 * allowed_play(fit))
+    rivals = poses[unlike][np.argsort(costs[unlike], kind="stable")]
+    return Found(pose, float(costs.min()), fit.far(pose), play, rivals)
+
+
+def refined(fit: Fit, pose: np.ndarray) -> np.ndarray:
+    """The best pose near one that is about right."""
+    return fit.descend(pose[None], _FINE_STEPS)[0][0]
+
+
+def centred(fit: Fit, pose: np.ndarray) -> tuple[np.ndarray, float]:
+    """The middle of the poses around this one that fit as well, and how far they reach from it.
+
+    Points on the faces of an extrusion, say, can slide along it until the first of them meets an end.
+    """
+    fine = _thinned(fit, _FINE_POINTS)
+    enough = float(fine.costs(pose)) + _PLAY_COST
+    limits, costs = fine.descend(fine.pushed(pose, 2.5 * allowed_play(fit)), 2 * _FINE_STEPS, enough=enough)
+    limits = np.concatenate([limits[costs <= enough], pose[None]])
+    marks = fit.centre + fit.radius * np.vstack([np.eye(3), -np.eye(3)])
+    placed = moved(limits, marks)
+    middle = refined(fit, best_fit(marks, (placed.min(axis=0) + placed.max(axis=0)) / 2))
+    if fine.costs(middle) > enough:
+        middle = pose
+    return middle, float(fit.apart(limits, middle).max())
+
+
+def _rival_limit(fit: Fit, best: np.ndarray) -> float:
+    """The cost below which a pose rivals the best. The rougher the best one fits, the less it proves."""
+    gaps = fit.gaps(best) / fit.scatter
+    return float(fit.costs(best) + _RIVAL_COST + (gaps[gaps <= NEAR] ** 2).sum())
+
+
+def _thinned(fit: Fit, count: int) -> Fit:
+    return replace(fit, places=fit.places[spread_out(fit.places, count)])
+
+
+def _distinct(fit: Fit, poses: np.ndarray, costs: np.ndarray, count: int) -> np.ndarray:
+    """The rows of the best poses, none of which is like a better one."""
+    left = np.argsort(costs, kind="stable")
+    chosen: list[int] = []
+    while len(left) and len(chosen) < count:
+        chosen.append(left[0])
+        left = left[fit.apart(poses[left], poses[left[0]]) > allowed_play(fit)]
+    return np.array(chosen)
