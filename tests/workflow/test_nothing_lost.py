@@ -31,13 +31,19 @@ def has_gone(process):
         return True
 
 
+def is_job(process, log):
+    """Its client writes to the same log, but has not loaded NumPy."""
+    writes_log = any(file.path == str(log) for file in process.open_files())
+    return writes_log and any("numpy" in each.path for each in process.memory_maps())
+
+
 def searching(study):
     """A run, and its search job once that is at work."""
     process = subprocess.Popen([*FRFUPDATE, "run", study], stdout=subprocess.DEVNULL)
     log = study.parent / "results/logs/update.log"
     wait_for(lambda: log.is_file() and "start 1" in log.read_text())
     children = psutil.Process(process.pid).children(recursive=True)
-    return process, next(child for child in children if child.cmdline()[1].endswith("update.py"))
+    return process, next(child for child in children if is_job(child, log))
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from frfupdate import api
+from frfupdate.cli.progress import shown_progress
 from frfupdate.cli.stale_report import naming_stale_report
 from frfupdate.report.summary import summarize
 
@@ -12,8 +13,8 @@ def check(path: Path, out: Path) -> str:
     """Compare a study's initial model with its data, write that report, and return a summary."""
     # A folder of its own, so that a check never replaces an update's results.
     folder = out / "check"
-    with naming_stale_report(folder / "report.html"):
+    with naming_stale_report(folder / "report.html"), shown_progress("check") as progress:
         study = api.load(path)
-        results = api.check(study, lambda message: print(f"check: {message}", file=sys.stderr), out)
+        results = api.check(study, progress, out)
         results.save(folder, api.report(study, results))
     return f"{summarize(results)}\n\nOverlays: {folder / 'report.html'}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from frfupdate.cli.run_output import run_output
 from frfupdate.cli.stale_report import naming_stale_report
 from frfupdate.errors import InputError, StudyError
 from frfupdate.jobs import state
@@ -14,7 +15,6 @@ from frfupdate.jobs.profiles import named_profile, with_profile_resources
 from frfupdate.results import TABLES
 from frfupdate.study.loading import load_study
 
-_STDERR = 2  # its file descriptor, which the jobs inherit
 
 
 def workflow_folder() -> Path:
@@ -94,7 +94,7 @@ def _snakemake(study: Path, out: Path, cores: str, force: bool, extra: list[str]
     # In this process, so that ending the command ends the run. Whoever passes options to Snakemake
     # sees its own messages; otherwise they go to the log.
     try:
-        with nullcontext() if extra else _errors_into(log):
+        with nullcontext() if extra else run_output(log):
             main([*arguments, *extra])
     except SystemExit as end:
         if not end.code:
@@ -105,16 +105,3 @@ def _snakemake(study: Path, out: Path, cores: str, force: bool, extra: list[str]
         if status == InputError.exit_status:
             raise InputError(message) from None
         raise StudyError(message) from None
-
-
-@contextmanager
-def _errors_into(path: Path) -> Iterator[None]:
-    terminal = os.dup(_STDERR)
-    with path.open("w") as log:
-        os.dup2(log.fileno(), _STDERR)
-    try:
-        yield
-    finally:
-        sys.stderr.flush()
-        os.dup2(terminal, _STDERR)
-        os.close(terminal)

@@ -1,6 +1,7 @@
 """Arguments and exit status. Each command imports what it needs, so that `--help` is instant."""
 
 import argparse
+import gc
 import json
 import sys
 from importlib.metadata import version
@@ -37,6 +38,7 @@ def main() -> None:
 
 def _perform(arguments: argparse.Namespace, extra: list[str]) -> str:
     if arguments.command in ("run", "reproduce"):
+        gc.disable()  # until the jobs start; imports leave little garbage, and looking for it takes long
         from frfupdate.cli.launch import reproduce, run
 
         if arguments.command == "reproduce":

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from frfupdate.files import file_hash
 
@@ -14,6 +14,7 @@ PACKAGE = Path(__file__).parents[1]
 # How a catalogue, or a job's settings, name a function or class that is imported on demand.
 NAMED_MODULE = re.compile(rf"\b({PACKAGE.name}(?:\.\w+)+):\w+")
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
 
 
 class _Module(NamedTuple):
@@ -41,17 +42,33 @@ def code_hash(script: Path, plugins: Iterable[str] = ()) -> str:
 
 @cache
 def _parsed(path: Path) -> _Module:
-    tree = ast.parse(path.read_bytes())
+    # One pass lists the tree and its imports, which is much quicker than `ast.dump` and `ast.walk`.
     names = []
-    for node in ast.walk(tree):
-        if isinstance(node, _DOCUMENTED):
-            node.body = [statement for statement in node.body if not _is_docstring(statement)]
-        elif isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            names += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    code = ast.dump(tree)
+    words = []
+    waiting: list[Any] = [ast.parse(path.read_bytes())]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, list):
+            words.append(f"[{len(node)}")
+            waiting += node
+        elif isinstance(node, ast.AST):
+            if isinstance(node, _DOCUMENTED):
+                node.body = [statement for statement in node.body if not _is_docstring(statement)]
+            elif isinstance(node, _IMPORTS):
+                names += _imported(node)
+            words.append(type(node).__name__)
+            for field in node._fields:
+                waiting.append(getattr(node, field))
+        else:
+            words.append(repr(node))
+    code = " ".join(words)
     return _Module(hashlib.sha256(code.encode()).hexdigest(), _files_of(names + NAMED_MODULE.findall(code)))
+
+
+def _imported(statement: ast.Import | ast.ImportFrom) -> list[str]:
+    if isinstance(statement, ast.Import):
+        return [alias.name for alias in statement.names]
+    return [f"{statement.module}", *(f"{statement.module}.{alias.name}" for alias in statement.names)]
 
 
 def _is_docstring(statement: ast.stmt) -> bool:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from frfupdate.errors import StudyError
 from frfupdate.files import written_together
 from frfupdate.jobs import shutdown
-from frfupdate.jobs.state import record_failure
+from frfupdate.jobs.state import BAR_VARIABLE, PASSING, record_failure
 from frfupdate.settings import Section
 
 QUIET_SECONDS = 5.0
@@ -37,9 +37,11 @@ class Job:
         return kind.model_validate(self._settings)
 
     def progress(self, message: str) -> None:
-        """Write to the log, and to the terminal too once the job has been quiet for a while."""
+        """Write to the log and the progress bar. Without a bar, write a line to the terminal now and then."""
         print(message, file=sys.stderr, flush=True)
-        if time.monotonic() - self._last_shown > QUIET_SECONDS:
+        if BAR_VARIABLE in os.environ:
+            print(f"{PASSING}{self.name}: {message}", flush=True)
+        elif time.monotonic() - self._last_shown > QUIET_SECONDS:
             self.announce(message)
 
     def announce(self, message: str) -> None:

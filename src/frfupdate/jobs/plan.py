@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from frfupdate.files import file_hash, write_text_whole
-from frfupdate.jobs import state
+from frfupdate.jobs import client, state
 from frfupdate.jobs.conda import job_environment, package_folder
 from frfupdate.jobs.fingerprint import NAMED_MODULE, code_hash
 from frfupdate.jobs.session import Session
@@ -32,9 +32,10 @@ class Plan:
     def __init__(self, session: Session, in_conda: bool) -> None:
         self.environment = _escaped(str(job_environment(session.root)))
         # A job runs the very Python that runs Snakemake, unless it has an environment of its own.
-        self._python = (
-            f"PYTHONPATH={_quoted(package_folder())} python" if in_conda else _quoted(sys.executable)
-        )
+        if in_conda:
+            self._python = f"PYTHONPATH={_quoted(package_folder())} python"
+        else:
+            self._python = f"{_quoted(sys.executable)} -I -S {_quoted(client.__file__)}"
         self._session = session
         self._scripts = session.root / "workflow" / "scripts"
         self._file_hash = cache(file_hash)

@@ -1,6 +1,7 @@
 """One start of the workflow: its study, its hold on the folder, and how it ends."""
 
 import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from frfupdate.errors import InputError, StudyError
-from frfupdate.jobs import shutdown, state
+from frfupdate.jobs import server, shutdown, state
 from frfupdate.jobs.closing import closing_lines, main_report, written_at
 from frfupdate.jobs.ownership import Owner, check_owner, record_owner
 from frfupdate.jobs.profiles import named_profile
@@ -31,6 +32,7 @@ class Session:
         self, root: Path, config_files: Sequence[Path], overrides: Mapping[str, Any], leading: bool
     ) -> None:
         self.root = root
+        server.withdraw()  # a cluster job inherits the run's variables, but must work where it was sent
         handed = os.environ.get(state.STUDY_VARIABLE)
         self.results = "" if handed else "results/"  # what every output's name starts with
         self._folder = Path(self.results)
@@ -67,7 +69,10 @@ class Session:
         if self._lock is None:
             _exit(str(state.in_use(self._folder.absolute())), StudyError.exit_status)
         record_owner(self._folder, self._owner)
-        shutdown.begin(self._folder)
+        # All that is imported stays. Each job's garbage collector would go through it, and so copy it.
+        gc.freeze()
+        gc.enable()
+        server.start(shutdown.begin(self._folder), self._lock)
         self._report_before = written_at(main_report(self.study, self._folder))
 
     def succeed(self) -> None:

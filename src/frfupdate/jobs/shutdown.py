@@ -43,7 +43,7 @@ def remove_scratch(results: Path) -> None:
         shutil.rmtree(cut_off, ignore_errors=True)
 
 
-def begin(results: Path) -> None:
+def begin(results: Path) -> Path:
     """Make the run's scratch folder and catch signals, in Snakemake's process before any job starts."""
     for marker in STATE.glob("ended-*"):
         marker.unlink()
@@ -59,6 +59,7 @@ def begin(results: Path) -> None:
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, interrupt)
+    return scratch
 
 
 def follow() -> Path | None:

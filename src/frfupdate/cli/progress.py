@@ -1,0 +1,75 @@
+"""Long work's progress: a bar on a terminal, and plain lines in a log or a pipe."""
+
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TextIO
+
+from tqdm import tqdm
+
+from frfupdate.remarks import Progress
+
+_REFRESH_SECONDS = 0.25
+_COUNT = re.compile(r"(\d+) of (\d+)$")  # as in "sample 3 of 40"
+_COUNTED = "{desc}: |{bar:20}| {n}/{total} [{elapsed}{postfix}]"
+_UNCOUNTED = "{desc}: [{elapsed}{postfix}]"
+
+
+class Bar:
+    """One line on the terminal, with the share done, the time taken and what is going on."""
+
+    def __init__(self, line: tqdm) -> None:
+        self._line = line
+
+    def count(self, done: int, total: int) -> None:
+        """Say how far the work is. With a total of 0, no share is shown."""
+        self._line.n = done
+        self._line.total = total
+        self._line.bar_format = _COUNTED if total else _UNCOUNTED
+
+    def describe(self, message: str) -> None:
+        """Say what is going on now."""
+        self._line.set_postfix_str(message, refresh=False)
+
+    def write(self, message: str) -> None:
+        """Write a line that stays, above the bar."""
+        self._line.write(message, file=self._line.fp)
+
+
+@contextmanager
+def progress_bar(name: str, terminal: TextIO) -> Iterator[Bar]:
+    """Show a bar while the block runs. Its clock goes on during a long step."""
+    ended = threading.Event()
+    with tqdm(desc=name, file=terminal, leave=False, dynamic_ncols=True, bar_format=_UNCOUNTED) as line:
+
+        def refresh() -> None:
+            while not ended.wait(_REFRESH_SECONDS):
+                line.refresh()
+
+        clock = threading.Thread(target=refresh, daemon=True)
+        clock.start()
+        try:
+            yield Bar(line)
+        finally:
+            ended.set()
+            clock.join()
+
+
+@contextmanager
+def shown_progress(name: str) -> Iterator[Progress]:
+    """A command's `Progress`, on standard error. A message that ends in "3 of 40" moves the bar."""
+    if not sys.stderr.isatty():
+        yield lambda message: print(f"{name}: {message}", file=sys.stderr)
+        return
+    with progress_bar(name, sys.stderr) as bar:
+
+        def show(message: str) -> None:
+            if counted := _COUNT.search(message):
+                bar.count(int(counted[1]), int(counted[2]))
+            else:
+                bar.count(0, 0)
+            bar.describe(message)
+
+        yield show
