@@ -46,7 +46,9 @@ def served(tmp_path):
     """A run with its server, in a folder whose path is too long for a socket's address."""
     folder = tmp_path / ("a long name " * 12)
     folder.mkdir()
-    with subprocess.Popen([sys.executable, "-c", RUN, folder], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as run:
+    with subprocess.Popen(
+        [sys.executable, "-c", RUN, folder], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as run:
         run.stdout.readline()
         yield run, folder
         run.kill()
@@ -74,7 +76,15 @@ def test_a_forked_job_is_like_a_new_python(served, tmp_path):
         job = start(tmp_path, DESCRIBE, server)
         said, log = job.communicate("typed\n")
         here = str(tmp_path)
-        assert json.loads(said) == [was_imported, "__main__", ["script.py", "{ü} $x"], here, here, [1], "typed"]
+        assert json.loads(said) == [
+            was_imported,
+            "__main__",
+            ["script.py", "{ü} $x"],
+            here,
+            here,
+            [1],
+            "typed",
+        ]
         assert log == "to the log\n" and job.returncode == 2
     job = start(tmp_path, "1 / 0", folder)
     assert "ZeroDivisionError" in job.communicate()[1] and job.returncode == 1
@@ -88,14 +98,18 @@ def test_job_client_and_run_end_together(served, tmp_path):
             server = job.parent()
             {"job": job, "client": waiting, "run": run}[victim].kill()
             wait_for(lambda job=job: has_ended(job), 5)
-            assert waiting.wait(5) == {"job": 128 + signal.SIGKILL, "client": -signal.SIGKILL, "run": 1}[victim]
+            assert (
+                waiting.wait(5) == {"job": 128 + signal.SIGKILL, "client": -signal.SIGKILL, "run": 1}[victim]
+            )
     wait_for(lambda: has_ended(server), 5)
 
 
 def test_a_terminal_shows_a_bar_and_then_the_results(tmp_path):
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
-    with subprocess.Popen([*FRFUPDATE, "run", write_study(tmp_path)], stdout=terminal, stderr=terminal) as run:
+    with subprocess.Popen(
+        [*FRFUPDATE, "run", write_study(tmp_path)], stdout=terminal, stderr=terminal
+    ) as run:
         os.close(terminal)
         shown = b""
         with suppress(OSError):  # how a terminal ends

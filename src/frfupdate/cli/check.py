@@ -1,6 +1,5 @@
 """`frfupdate check`."""
 
-import sys
 from pathlib import Path
 
 from frfupdate import api

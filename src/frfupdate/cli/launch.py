@@ -1,9 +1,7 @@
 """`frfupdate run` and `frfupdate reproduce`: the Snakefile, started in the output folder."""
 
 import os
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 
 from frfupdate.cli.run_output import run_output
@@ -14,7 +12,6 @@ from frfupdate.jobs.closing import closing_lines, main_report, written_at
 from frfupdate.jobs.profiles import named_profile, with_profile_resources
 from frfupdate.results import TABLES
 from frfupdate.study.loading import load_study
-
 
 
 def workflow_folder() -> Path:

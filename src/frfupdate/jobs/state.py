@@ -12,7 +12,7 @@ FAILURE = STATE / "failure.json"
 # How `frfupdate run` hands the study to the Snakefile. Results then go into the working folder itself.
 STUDY_VARIABLE = "FRFUPDATE_STUDY"
 FORCE_VARIABLE = "FRFUPDATE_FORCE"
-# Is set while `frfupdate run` shows a progress bar. A job's line that starts with PASSING then goes into the bar.
+# Is set while `frfupdate run` shows a progress bar, which takes the jobs' lines that start with PASSING.
 BAR_VARIABLE = "FRFUPDATE_BAR"
 PASSING = "\t"
 
