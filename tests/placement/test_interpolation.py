@@ -32,14 +32,17 @@ def beam_mode(places, twist=1.0):
     return np.hstack([shift + np.cross(turn, places * [0, 1, 1]), turn])
 
 
-def errors(mesh, spots, mode):
-    """The root mean square error of the translations and of the rotations, read at those spots."""
+def errors(mesh, spots, mode, reported_at=0.0):
+    """The root mean square error of the translations and of the rotations, read at those spots.
+
+    The solver reports the motion of the places that are `reported_at` above the nodes.
+    """
     turns = Rotation.from_rotvec(np.random.default_rng(1).normal(size=(len(spots), 3))).as_matrix()
     points = replace(as_points(spots @ TILT.T), axes=turns)
     tilted = replace(mesh, places=mesh.places @ TILT.T)
     align = {1: tuple(points.places[0])}
     placement = place(tilted, points, [Dof(n, "Z") for n in points.numbers.tolist()], align, 0.0)
-    at_nodes = mode(mesh.places) @ np.kron(np.eye(2), TILT.T)
+    at_nodes = mode(mesh.places + np.array([0, 0, reported_at])) @ np.kron(np.eye(2), TILT.T)
     read = [
         sum(
             w * at_nodes[dof.node // 10 - 1, SIX.index(dof.direction)]
@@ -59,7 +62,7 @@ def check_orders(errors_at, orders):
 
 
 def spots_at(height):
-    return np.column_stack([np.random.default_rng(0).uniform(0, 1, (25, 2)), np.full(25, height)])
+    return np.column_stack([np.random.default_rng(0).uniform(0, 1, (60, 2)), np.full(60, height)])
 
 
 def skewed(places):
@@ -73,7 +76,8 @@ def skewed(places):
 def test_shells_with_an_offset(shape, directions):
     def errors_at(count):
         mesh = mesh_from(shape, skewed(grid(shape, (count, count, 1))), THICKNESS, 0.01, directions)
-        return errors(mesh, spots_at(0.01 + THICKNESS / 2), plate_mode)
+        # Nastran reports the motion of the nodes, and CalculiX that of the middle surface.
+        return errors(mesh, spots_at(0.01 + THICKNESS / 2), plate_mode, 0.01 * (directions == TRANSLATIONS))
 
     # The lever brings the error of the rotation into the translation.
     check_orders(errors_at, (2, 2))

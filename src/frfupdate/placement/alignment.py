@@ -113,7 +113,9 @@ class Aligner:
         turned = pose_taking(Rotation.create_group("O").as_matrix(), centre, centre)
         turned = turned[fit.apart(turned, IDENTITY) > allowed_play(fit)]
         far = fit.far(IDENTITY)
-        return any(fit.far(pose) <= far for pose in turned) or centred(fit, IDENTITY)[1] > allowed_play(fit)
+        return any(fit.far(pose) <= far for pose in turned) or centred(fit, IDENTITY[None])[1] > allowed_play(
+            fit
+        )
 
     def _by_anchors(self) -> Alignment:
         fit = self.fit

@@ -48,6 +48,11 @@ class Fit:
         """The arm at which a turn is counted as a movement."""
         return max(float(np.median(length(self.places - self.centre))), _LEAST_RADIUS * self.body.size)
 
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """Six places around the centre. Unlike points on a line, they show every movement."""
+        return self.centre + self.radius * np.vstack([np.eye(3), -np.eye(3)])
+
     def gaps(self, poses: np.ndarray) -> np.ndarray:
         """Of every place in every pose."""
         return length(self.body.gaps(moved(poses, self.places))[0])
@@ -61,9 +66,8 @@ class Fit:
         return self._cost(self.gaps(poses), self._anchor_gaps(poses))
 
     def apart(self, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
-        """How far each pose is from one: the largest movement of six marks around the centre."""
-        marks = self.centre + self.radius * np.vstack([np.eye(3), -np.eye(3)])
-        return length(moved(poses - pose, marks)).max(axis=-1)
+        """How far each pose is from one: the largest movement of a mark."""
+        return length(moved(poses - pose, self.marks)).max(axis=-1)
 
     def pushed(self, pose: np.ndarray, distance: float) -> np.ndarray:
         """The pose, moved both ways along each of the six principal directions of its stiffness."""

@@ -32,13 +32,17 @@ def motion_at(body: Body, site: Site) -> Motion:
     has_rotations = site.block.family in ("shell", "beam") and bool(
         set(ROTATIONS) & set(body.mesh.directions)
     )
+    lever = site.lever
     if has_rotations and site.block.shape == "line2":
         motion = Motion(nodes, _hermite(body.mesh.places[nodes], site.natural[0]))
     elif has_rotations:
         motion = _with_rotations(body, site)
     else:
         motion = _from_slopes(body, site)
-    motion.weights[:, _SHIFT] -= _crossing(site.lever) @ motion.weights[:, _TURN]
+        if site.block.family == "shell":
+            # CalculiX expands a shell into a solid, and reports the motion of its middle surface.
+            lever = lever - site.block.offset[site.element] * _Local.at(body, site).axis
+    motion.weights[:, _SHIFT] -= _crossing(lever) @ motion.weights[:, _TURN]
     return motion
 
 

@@ -29,6 +29,7 @@ _ROUGHNESS = 0.002  # of the model's size: how far a mesh strays from the real s
 # A point is absurdly far off beyond the greater of these.
 _ABSURD_SIZES = 0.1
 _ABSURD_SCATTERS = 12.0
+_TIE = 1e-5  # of the model's size: faces are equally near an exact point within its rounding
 _ROUND_OFF = 1e-10  # of a weight, with lengths in units of the model's size
 _FELT_COSINE = 0.05  # between a rotation sensor and a beam's axis
 
@@ -77,7 +78,7 @@ def place(mesh: Mesh, points: Points, dofs: Collection[Dof], align: Align, posit
     all_axes = points.axes[rows] @ pose[:, :3].T
     for number, spot, axes in zip(numbers, moved(pose, fit.places), all_axes, strict=True):
         measured = [Dof(number, direction) in used for direction in TRANSLATIONS]
-        site = project(body, spot, axes[measured], 2 * scatter)
+        site = project(body, spot, axes[measured], 2 * position + _TIE * body.size)
         motion = motion_at(body, site)
         sensors += _sensors(body, number, axes, motion)
         if motion.unknown_twist is not None:

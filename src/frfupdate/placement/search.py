@@ -17,6 +17,7 @@ _FINALISTS = 24
 _FINE_POINTS = 60
 _FINE_STEPS = 12
 _SHAKEN = 4  # of the best finalists
+_PUSH = 2.5  # times the allowed play, so that too much shows even if it is all to one side
 _RIVAL_COST = 12.0  # a pose that costs this much more is 400 times less likely
 _PLAY_COST = 4.0  # two standard deviations
 # Poses are the same one if they differ by no more than the greater of these.
@@ -28,7 +29,6 @@ class Found(NamedTuple):
     """The outcome of a search."""
 
     pose: np.ndarray
-    cost: float
     far: int  # points that do not lie on the body
     play: float  # how far it could move and fit as well
     rivals: np.ndarray  # poses quite unlike it that fit about as well, the best first
@@ -41,26 +41,30 @@ def allowed_play(fit: Fit) -> float:
 
 def search(fit: Fit, field: Field) -> Found:
     """Search among all proper rigid motions, first roughly and with few points, then exactly."""
+    same = allowed_play(fit)
     rough = replace(_thinned(fit, _ROUGH_POINTS), scatter=max(fit.scatter, field.cell / 2))
     poses, _ = rough.descend(starts(fit, field, _STARTS), _ROUGH_STEPS, field)
     fine = _thinned(fit, _FINE_POINTS)
     poses, costs = replace(fine, scatter=rough.scatter).descend(poses, 0, field)
-    poses, _ = fine.descend(poses[_distinct(fit, poses, costs, _FINALISTS)], _FINE_STEPS)
+    poses, _ = fine.descend(poses[_distinct(fit, poses, costs, _FINALISTS, same)], _FINE_STEPS)
     costs = fit.costs(poses)
 
     # Points may have settled on the wrong face of a thin wall, which would hide a rival.
-    leaders = _distinct(fit, poses, costs, _SHAKEN)
+    leaders = _distinct(fit, poses, costs, _SHAKEN, same)
     leaders = leaders[costs[leaders] < _rival_limit(fit, poses[leaders[0]]) + 2 * len(fit.places)]
     shaken = np.concatenate([fine.pushed(pose, 3 * fit.scatter) for pose in poses[leaders]])
     shaken, _ = fine.descend(shaken, _FINE_STEPS // 2)
     poses = np.concatenate([poses, shaken])
     costs = np.concatenate([costs, fit.costs(shaken)])
 
-    best = poses[costs.argmin()]
-    pose, play = centred(fit, best)
-    unlike = (costs < _rival_limit(fit, best)) & (fit.apart(poses, pose) > 2 * allowed_play(fit))
-    rivals = poses[unlike][np.argsort(costs[unlike], kind="stable")]
-    return Found(pose, float(costs.min()), fit.far(pose), play, rivals)
+    order = np.argsort(costs, kind="stable")
+    poses = poses[order]
+    costs = costs[order]
+    rivals = costs < _rival_limit(fit, poses[0])
+    unlike = fit.apart(poses, poses[0]) > 2 * same
+    alike = poses[rivals & ~unlike]
+    pose, play = centred(fit, alike[_distinct(fit, alike, costs[rivals & ~unlike], _SHAKEN, 2 * fit.scatter)])
+    return Found(pose, fit.far(pose), play, poses[rivals & unlike])
 
 
 def refined(fit: Fit, pose: np.ndarray) -> np.ndarray:
@@ -68,20 +72,25 @@ def refined(fit: Fit, pose: np.ndarray) -> np.ndarray:
     return fit.descend(pose[None], _FINE_STEPS)[0][0]
 
 
-def centred(fit: Fit, pose: np.ndarray) -> tuple[np.ndarray, float]:
-    """The middle of the poses around this one that fit as well, and how far they reach from it.
+def centred(fit: Fit, poses: np.ndarray) -> tuple[np.ndarray, float]:
+    """The middle of the poses that fit as well as these, of which the first is best, and their reach from it.
 
-    Points on the faces of an extrusion, say, can slide along it until the first of them meets an end.
+    Points on an extrusion can slide along it until one of them meets an end, and those on a thin wall fit
+    either of its faces.
     """
     fine = _thinned(fit, _FINE_POINTS)
-    enough = float(fine.costs(pose)) + _PLAY_COST
-    limits, costs = fine.descend(fine.pushed(pose, 2.5 * allowed_play(fit)), 2 * _FINE_STEPS, enough=enough)
-    limits = np.concatenate([limits[costs <= enough], pose[None]])
-    marks = fit.centre + fit.radius * np.vstack([np.eye(3), -np.eye(3)])
-    placed = moved(limits, marks)
-    middle = refined(fit, best_fit(marks, (placed.min(axis=0) + placed.max(axis=0)) / 2))
-    if fine.costs(middle) > enough:
-        middle = pose
+    reached = [poses]
+    for pose in poses:
+        enough = float(fine.costs(pose)) + _PLAY_COST
+        limits, costs = fine.descend(
+            fine.pushed(pose, _PUSH * allowed_play(fit)), 2 * _FINE_STEPS, enough=enough
+        )
+        reached.append(limits[costs <= enough])
+    limits = np.concatenate(reached)
+    placed = moved(limits, fit.marks)
+    middle = best_fit(fit.marks, (placed.min(axis=0) + placed.max(axis=0)) / 2)
+    if fit.far(middle) > fit.far(poses[0]):
+        middle = poses[0]
     return middle, float(fit.apart(limits, middle).max())
 
 
@@ -95,11 +104,11 @@ def _thinned(fit: Fit, count: int) -> Fit:
     return replace(fit, places=fit.places[spread_out(fit.places, count)])
 
 
-def _distinct(fit: Fit, poses: np.ndarray, costs: np.ndarray, count: int) -> np.ndarray:
-    """The rows of the best poses, none of which is like a better one."""
+def _distinct(fit: Fit, poses: np.ndarray, costs: np.ndarray, count: int, least: float) -> np.ndarray:
+    """The rows of the best poses that are at least so far apart."""
     left = np.argsort(costs, kind="stable")
     chosen: list[int] = []
     while len(left) and len(chosen) < count:
         chosen.append(left[0])
-        left = left[fit.apart(poses[left], poses[left[0]]) > allowed_play(fit)]
+        left = left[fit.apart(poses[left], poses[left[0]]) > least]
     return np.array(chosen)
