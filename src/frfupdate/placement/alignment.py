@@ -13,8 +13,8 @@ from frfupdate.formats.text import some
 from frfupdate.placement import requests
 from frfupdate.placement.field import Field
 from frfupdate.placement.fit import NEAR, Fit
-from frfupdate.placement.poses import IDENTITY, best_fit, moved, pose_taking, widest_triangle
-from frfupdate.placement.search import Found, allowed_play, centred, refined, search
+from frfupdate.placement.poses import IDENTITY, best_fit, spread_out, widest_triangle
+from frfupdate.placement.search import Found, allowed_play, refined, search
 from frfupdate.placement.triangles import length
 from frfupdate.placement.unit_errors import UNIT_ERRORS
 
@@ -24,6 +24,7 @@ UNCONFIRMED_AXES = Code("unconfirmed_axes", Gravity.NOTE)
 _FAR_SHARE = 0.2  # of the points may lie off the model in a pose that is still believed
 _TINY_SPAN = 0.05  # of the model's size: points so close together fit anywhere, and suggest a wrong unit
 _USUAL_SPANS = (0.25, 1.1)
+_LOOSE = 0.6  # of the play at which a pose is refused
 _TELLING_POINTS = 4  # fewer fit most bodies in some pose
 _MIRROR = np.array([1.0, 1.0, -1.0])
 
@@ -51,20 +52,22 @@ class Aligner:
         near = NEAR * fit.scatter
         if len(anchors.numbers) < 2 and self._span < _TINY_SPAN * fit.body.size:
             self._refuse_wrong_unit()
-        anchors_stand = (length(anchors.test - anchors.model) <= near + anchors.slack).all()
+            if 0 < self._span < near and len(self.numbers) >= _TELLING_POINTS:
+                raise requests.wrong_unit(self.source, self._span, fit.body.size, None)
+        anchors_stand = fit.meets_anchors(IDENTITY)
         far = fit.far(IDENTITY)
+        if len(anchors.numbers) > 2 and widest_triangle(anchors.test)[1] > near:
+            return self._by_anchors()
         if anchors_stand and not far:
             return self._as_it_stands()
-        if len(anchors.numbers) > 2 and widest_triangle(anchors.test)[1] > near:
-            return self._as_it_stands() if anchors_stand else self._by_anchors()
 
-        found = search(fit, self._field)
+        found = self._found
         if anchors_stand and self._believable(far) and found.far >= far - 1:
             is_other = fit.apart(found.pose, IDENTITY) > allowed_play(fit)
             if found.far < far and is_other and self._is_unique(found):
                 raise self._request([IDENTITY, found.pose], "as they stand but for one, and all if moved")
             return self._as_it_stands()
-        if found.far:
+        if found.far > 1:
             self._refuse_mirrored(found.far)
         if not self._believable(found.far):
             self._refuse_wrong_unit()
@@ -81,11 +84,15 @@ class Aligner:
         return Field(self.fit.body)
 
     @cached_property
+    def _found(self) -> Found:
+        return search(self.fit, self._field)
+
+    @cached_property
     def _span(self) -> float:
-        """The diagonal of the points' box, without any point that is very far from the rest."""
+        """About the longest distance between two points, neither of which is very far from the rest."""
         distances = length(self.fit.places - self.fit.centre)
         usual = self.fit.places[distances <= 10 * np.quantile(distances, 1 - _FAR_SHARE, method="lower")]
-        return float(length(np.ptp(usual, axis=0))) if len(usual) else 0.0
+        return float(length(np.ptp(usual[spread_out(usual, 2)], axis=0)))
 
     def _believable(self, far: int) -> bool:
         return far <= _FAR_SHARE * len(self.numbers)
@@ -98,7 +105,11 @@ class Aligner:
 
     def _as_it_stands(self) -> Alignment:
         method = "The test's points were taken as they stand, in the model's axes."
-        if self.fit.anchors.numbers or not self._stands_otherwise():
+        if (
+            self.fit.anchors.numbers
+            or self._is_unique(self._found)
+            or self._found.far > self.fit.far(IDENTITY)
+        ):
             return Alignment(IDENTITY, method)
         message = (
             f"{self.source}: the points lie on the model as they stand, but would also if turned or "
@@ -106,29 +117,20 @@ class Aligner:
         )
         return Alignment(IDENTITY, method, (Finding(UNCONFIRMED_AXES, self.source, message),))
 
-    def _stands_otherwise(self) -> bool:
-        """Whether the points can slide, or fit as well after quarter turns about the body's centre."""
-        fit = self.fit
-        centre = (fit.body.low + fit.body.high) / 2
-        turned = pose_taking(Rotation.create_group("O").as_matrix(), centre, centre)
-        turned = turned[fit.apart(turned, IDENTITY) > allowed_play(fit)]
-        far = fit.far(IDENTITY)
-        return any(fit.far(pose) <= far for pose in turned) or centred(fit, IDENTITY[None])[1] > allowed_play(
-            fit
-        )
-
     def _by_anchors(self) -> Alignment:
         fit = self.fit
         pose = best_fit(fit.anchors.test, fit.anchors.model)
         better = refined(fit, pose)
-        if far := fit.far(better):
-            mirrored = self._changed(_MIRROR)
-            mirrored_pose = refined(mirrored, best_fit(mirrored.anchors.test, fit.anchors.model))
-            if self._fits_better(mirrored.far(mirrored_pose), far):
-                raise requests.mirrored(self.source)
-        misses = length(moved(pose, fit.anchors.test) - fit.anchors.model) - fit.anchors.slack
-        if misses.max() > 2 * NEAR * fit.scatter:  # although their distances agree
+        far = fit.far(better)
+        mirrored = self._changed(_MIRROR)
+        mirrored_pose = refined(mirrored, best_fit(mirrored.anchors.test, fit.anchors.model))
+        meets = fit.meets_anchors(pose)
+        if mirrored.meets_anchors(mirrored_pose) and (
+            not meets or self._fits_better(mirrored.far(mirrored_pose), far)
+        ):
             raise requests.mirrored(self.source)
+        if not meets:
+            raise requests.unmet_anchors(self.source, self._anchor_names)
         method = f"The test's points were aligned by points {self._anchor_names}"
         if self._believable(far):
             return Alignment(better, f"{method} and settled on the model's surface.")
@@ -137,11 +139,13 @@ class Aligner:
     def _searched(self, found: Found) -> Alignment:
         degrees = np.degrees(Rotation.from_matrix(found.pose[:, :3]).magnitude())
         method = f"The test's points were aligned by a search, which turned them by {degrees:.0f}°"
-        method += f" and held them at point {self._anchor_names}." if self.fit.anchors.numbers else "."
-        if found.play <= NEAR * self.fit.scatter:
+        if self.fit.anchors.numbers:
+            method += f", held them at point {self._anchor_names}"
+        method += f" and fixed them within {1000 * found.play:.1f} mm."
+        if found.play <= _LOOSE * allowed_play(self.fit):
             return Alignment(found.pose, method)
         message = (
-            f"{self.source}: the model fixes the points only within {1000 * found.play:.3g} mm, and "
+            f"{self.source}: the model fixes the points only within {1000 * found.play:.1f} mm, and "
             "they were put in the middle of that play; give three of them under `test.align`"
         )
         return Alignment(found.pose, method, (Finding(LOOSE_ALIGNMENT, self.source, message),))
@@ -156,7 +160,8 @@ class Aligner:
         return replace(self.fit, places=factor * self.fit.places, anchors=anchors)
 
     def _fits_better(self, far: int, than: int) -> bool:
-        return self._believable(far) and 2 * far < than
+        """Better by more than the one point that a slip of the pen explains."""
+        return self._believable(far) and 2 * far + 1 < than
 
     def _refuse_mirrored(self, far: int) -> None:
         if self._fits_better(search(self._changed(_MIRROR), self._field).far, far):

@@ -61,13 +61,17 @@ class Fit:
         """How many places do not lie on the body."""
         return int((self.gaps(pose) > NEAR * self.scatter).sum())
 
+    def meets_anchors(self, pose: np.ndarray) -> bool:
+        """Whether every anchor is near its place on the model. It scatters along all three axes."""
+        return bool((length(self._anchor_gaps(pose)) <= (NEAR + 1) * self.scatter).all())
+
     def costs(self, poses: np.ndarray) -> np.ndarray:
         """Of every pose."""
         return self._cost(self.gaps(poses), self._anchor_gaps(poses))
 
     def apart(self, poses: np.ndarray, pose: np.ndarray) -> np.ndarray:
-        """How far each pose is from one: the largest movement of a mark."""
-        return length(moved(poses - pose, self.marks)).max(axis=-1)
+        """How far each pose is from one: the root mean square movement of the marks."""
+        return np.sqrt((moved(poses - pose, self.marks) ** 2).sum(axis=-1).mean(axis=-1))
 
     def pushed(self, pose: np.ndarray, distance: float) -> np.ndarray:
         """The pose, moved both ways along each of the six principal directions of its stiffness."""

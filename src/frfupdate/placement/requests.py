@@ -48,9 +48,18 @@ def mirrored(source: str) -> InputError:
     )
 
 
-def wrong_unit(source: str, span: float, size: float, error: UnitError) -> InputError:
-    """The points fit once they are scaled."""
-    message = f"{source}: the points span {span:.4g} m and the model {size:.4g} m: {error.advice}"
+def unmet_anchors(source: str, names: str) -> InputError:
+    """The anchors' distances agree, but not their figure."""
+    return InputError(
+        f"{source}: no rigid motion takes points {names} to their places in `test.align`; correct those "
+        "places, or the points' coordinates"
+    )
+
+
+def wrong_unit(source: str, span: float, size: float, error: UnitError | None) -> InputError:
+    """The points are of quite another size than the model."""
+    advice = error.advice if error else "check the points' unit and the model's `units`"
+    message = f"{source}: the points span {span:.4g} m and the model {size:.4g} m: {advice}"
     if span < size:
         message += ". If the units are right, confirm that with two points under `test.align`"
     return InputError(message)

@@ -20,9 +20,7 @@ _SHAKEN = 4  # of the best finalists
 _PUSH = 2.5  # times the allowed play, so that too much shows even if it is all to one side
 _RIVAL_COST = 12.0  # a pose that costs this much more is 400 times less likely
 _PLAY_COST = 4.0  # two standard deviations
-# Poses are the same one if they differ by no more than the greater of these.
-_SAME_SIZES = 0.05
-_SAME_SCATTERS = 5.0
+_SAME_SIZES = 0.05  # poses that differ by less than this share of the body's size, and the scatter, are one
 
 
 class Found(NamedTuple):
@@ -36,7 +34,7 @@ class Found(NamedTuple):
 
 def allowed_play(fit: Fit) -> float:
     """How far apart two poses may be and still count as one."""
-    return max(_SAME_SIZES * fit.body.size, _SAME_SCATTERS * fit.scatter)
+    return _SAME_SIZES * fit.body.size + NEAR * fit.scatter
 
 
 def search(fit: Fit, field: Field) -> Found:
@@ -62,8 +60,7 @@ def search(fit: Fit, field: Field) -> Found:
     costs = costs[order]
     rivals = costs < _rival_limit(fit, poses[0])
     unlike = fit.apart(poses, poses[0]) > 2 * same
-    alike = poses[rivals & ~unlike]
-    pose, play = centred(fit, alike[_distinct(fit, alike, costs[rivals & ~unlike], _SHAKEN, 2 * fit.scatter)])
+    pose, play = centred(fit, poses[rivals & ~unlike])
     return Found(pose, fit.far(pose), play, poses[rivals & unlike])
 
 
@@ -80,7 +77,7 @@ def centred(fit: Fit, poses: np.ndarray) -> tuple[np.ndarray, float]:
     """
     fine = _thinned(fit, _FINE_POINTS)
     reached = [poses]
-    for pose in poses:
+    for pose in poses[_distinct(fit, poses, np.arange(len(poses)), _SHAKEN, 2 * fit.scatter)]:
         enough = float(fine.costs(pose)) + _PLAY_COST
         limits, costs = fine.descend(
             fine.pushed(pose, _PUSH * allowed_play(fit)), 2 * _FINE_STEPS, enough=enough
