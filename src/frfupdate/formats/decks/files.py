@@ -7,6 +7,7 @@ from frfupdate.errors import InputError
 from frfupdate.formats.cards import bulk_data, keywords
 from frfupdate.formats.decks.calculix.deck import CalculixDeck
 from frfupdate.formats.decks.deck import Deck
+from frfupdate.formats.decks.nastran.deck import NastranDeck
 from frfupdate.formats.text import read_blocks
 
 # The first line that only one of the dialects can have. In Nastran's large fields, a star starts a line too.
@@ -21,7 +22,7 @@ def read_deck(path: Path) -> Deck:
     """The deck whose main file that is."""
     if _has_keywords(path):
         return CalculixDeck(path)
-    raise InputError(f"{path}: is Nastran bulk data, which cannot be read yet; give a deck of keywords")
+    return NastranDeck(path)
 
 
 def deck_files(path: Path) -> list[Path]:

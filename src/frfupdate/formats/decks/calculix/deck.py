@@ -10,10 +10,11 @@ from frfupdate.errors import InputError
 from frfupdate.formats.cards.keywords import Keyword, include_statements, included_files, read_keywords
 from frfupdate.formats.decks.calculix.editing import edits_for, places_of, unused_name
 from frfupdate.formats.decks.calculix.fields import name_of, number_lines
+from frfupdate.formats.decks.calculix.hourglass import check_not_loose
 from frfupdate.formats.decks.calculix.model import read_model
 from frfupdate.formats.decks.calculix.probes import probe_lines, read_export
 from frfupdate.formats.decks.calculix.refusals import check_keywords
-from frfupdate.formats.decks.calculix.steps import held_nodes, outline
+from frfupdate.formats.decks.calculix.steps import outline
 from frfupdate.formats.decks.deck import Change, Deck, Export, Property, SolverJob
 from frfupdate.formats.decks.sources import Edits, Sources, encoded
 from frfupdate.formats.modes.calculix import read_calculix_modes
@@ -23,6 +24,7 @@ from frfupdate.modes import ModeSet
 _JOB = "job"
 # An error's text runs on over indented lines.
 _ERROR = re.compile(r"\*ERROR.*(?:\n {2,}(?!\*)\S.*){0,4}")
+_TOO_MANY_MODES = "*ERROR in d[n,s]aupd: info=-3"
 _LONGEST_COMPLAINT = 300
 
 
@@ -36,9 +38,10 @@ class CalculixDeck(Deck):
         self._outline = outline(list(read_keywords(path, with_data=None)))
         keywords = self._outline.keywords
         check_keywords(keywords)
-        model = read_model(path, keywords)
+        model = read_model(path, self._outline)
         self._properties = model.properties
         self._last_element = model.last_element
+        self._loose_nodes = model.loose_nodes
         self._names = {name_of(value) for keyword in keywords for value in keyword.parameters.values()}
 
         self.files = [path, *included_files(path)]
@@ -47,7 +50,7 @@ class CalculixDeck(Deck):
         self.mesh = model.mesh
         self.sets = model.element_sets
         self.materials = model.properties.materials()
-        self.held_nodes = held_nodes(self._outline, model.node_sets)
+        self.held_nodes = model.held_nodes
         self.is_preloaded = bool(self._outline.preload)
 
     def values(self, property: Property, elements: np.ndarray) -> np.ndarray:
@@ -57,6 +60,7 @@ class CalculixDeck(Deck):
         return self._sources.written(edits_for(changes, self._properties, self._sources, self._names))
 
     def modal_job(self, changes: Sequence[Change], count: int, nodes: np.ndarray) -> SolverJob:
+        check_not_loose(np.asarray(nodes).tolist(), self._loose_nodes)
         name = unused_name("FRFUPDATE_NODES", set(self._names))
         node_set = [f"*NSET, NSET={name}", *number_lines(np.unique(nodes).tolist())]
         output = [f"*NODE PRINT, NSET={name}, GLOBAL=YES", "U"]
@@ -70,6 +74,7 @@ class CalculixDeck(Deck):
         return modes
 
     def matrix_job(self, changes: Sequence[Change], dofs: Sequence[Dof]) -> SolverJob:
+        check_not_loose([dof.node for dof in dofs], self._loose_nodes)
         probes = probe_lines(self.mesh, dofs, self._last_element, set(self._names))
         procedure = ["*FREQUENCY, SOLVER=MATRIXSTORAGE"]
         return self._job(changes, probes, procedure, [], ("sti", "mas", "dof"))
@@ -79,7 +84,11 @@ class CalculixDeck(Deck):
 
     def complaint(self, folder: Path, log: str) -> str | None:
         error = _ERROR.search(log)
-        return " ".join(error[0].split())[:_LONGEST_COMPLAINT] if error else None
+        if error is None:
+            return None
+        if _TOO_MANY_MODES in error[0]:
+            return f"{_TOO_MANY_MODES} (it finds at most one mode for every five DOFs; refine the mesh)"
+        return " ".join(error[0].split())[:_LONGEST_COMPLAINT]
 
     def _job(
         self,

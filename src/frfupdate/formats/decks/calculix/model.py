@@ -17,24 +17,28 @@ from frfupdate.formats.decks.calculix.geometry import (
     read_nodes,
     read_sets,
 )
+from frfupdate.formats.decks.calculix.hourglass import loose_nodes
 from frfupdate.formats.decks.calculix.materials import read_materials
 from frfupdate.formats.decks.calculix.sections import read_sections, shell_offset
+from frfupdate.formats.decks.calculix.steps import Outline, held_nodes
 from frfupdate.formats.decks.properties import Properties
 from frfupdate.mesh import Family, Mesh, Shape
 
 
 class Model(NamedTuple):
-    """All that is read of the keywords before the steps."""
+    """All that is read of the keywords."""
 
     mesh: Mesh
-    node_sets: dict[str, np.ndarray]
+    held_nodes: np.ndarray
+    loose_nodes: dict[int, Keyword]
     element_sets: dict[str, np.ndarray]
     properties: Properties
     last_element: int  # the highest number
 
 
-def read_model(path: Path, keywords: Sequence[Keyword]) -> Model:
+def read_model(path: Path, kept: Outline) -> Model:
     """Of the deck whose main file is `path`."""
+    keywords = kept.keywords
     nodes, places = read_nodes(keywords)
     with_set = [each for each in keywords if each.name == "NODE" and "NSET" in each.parameters]
     defined = [(each, np.array([int(cells(line)[0]) for line in each.data], np.int64)) for each in with_set]
@@ -56,7 +60,8 @@ def read_model(path: Path, keywords: Sequence[Keyword]) -> Model:
     connectivity = {kind: np.vstack(pieces) for kind, pieces in by_kind.items()}
     mesh = Mesh(nodes, places, element_blocks(path, nodes, connectivity, properties))
     _fill_nodal_thickness(mesh, keywords, node_sets, properties)
-    return Model(mesh, node_sets, element_sets, properties, int(elements[-1]))
+    held = held_nodes(kept, node_sets)
+    return Model(mesh, held, loose_nodes(mesh, tables, held), element_sets, properties, int(elements[-1]))
 
 
 def _fill_nodal_thickness(

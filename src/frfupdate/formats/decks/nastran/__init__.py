@@ -1,0 +1,1 @@
+"""Decks of Nastran bulk data, which MYSTRAN solves."""

@@ -1,0 +1,121 @@
+"""A deck of bulk data, and the jobs that MYSTRAN runs for it."""
+
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from frfupdate.formats.cards.bulk_data import Card, include_statements, included_files
+from frfupdate.formats.decks.deck import Change, Deck, Export, Property, SolverJob
+from frfupdate.formats.decks.nastran import listing
+from frfupdate.formats.decks.nastran.control import Control, read_sections
+from frfupdate.formats.decks.nastran.editing import edits_for, rewrites, start_of
+from frfupdate.formats.decks.nastran.fields import NewFields, card_lines, values_of
+from frfupdate.formats.decks.nastran.model import read_model
+from frfupdate.formats.decks.nastran.probes import probe_lines, read_export
+from frfupdate.formats.decks.nastran.refusals import kept_cards
+from frfupdate.formats.decks.nastran.supports import held_nodes, only_sets, spc1_grids
+from frfupdate.formats.decks.sources import Sources, encoded
+from frfupdate.frf import Dof
+from frfupdate.modes import ModeSet
+
+_INPUT = "job.bdf"
+_LISTING = "job.F06"
+# Lanczos finds the modes of free structures only in its shift-and-invert mode, and with a negative shift.
+# That is in (rad/s)², whatever the other units. A far larger one loses some of the six rigid modes.
+_SHIFT_AND_INVERT = 3
+_SHIFT = -100.0
+_LINE_WIDTH = 70
+
+
+class NastranDeck(Deck):
+    """A deck of Nastran bulk data, with or without its executive and case control."""
+
+    program = "mystran"
+    how_to_install = "install MYSTRAN, as conda-forge's mystran"
+
+    def __init__(self, path: Path) -> None:
+        self.files = [path, *included_files(path)]
+        includes = [each for file in self.files for each in include_statements(file, path)]
+        control, cards = read_sections(path, includes)
+        control = control or Control(only_sets(cards))
+        # A parameter of the case control overrides that of the bulk data.
+        overridden = {card.text(0) for card in control.parameters}
+        cards = [card for card in cards if card.name != "PARAM" or card.text(0) not in overridden]
+        self._cards = kept_cards([*cards, *control.parameters])
+        self._selected = control.selected
+        self._model = read_model(path, self._cards, control.sets)
+        self._sources = Sources(self.files, includes, _include_statement)
+
+        self.mesh = self._model.mesh
+        self.sets = self._model.sets
+        self.materials = self._model.properties.materials()
+        self.held_nodes = held_nodes(self._cards, control.selected.get("SPC"), self.mesh.nodes)
+        self.is_preloaded = False
+
+    def values(self, property: Property, elements: np.ndarray) -> np.ndarray:
+        return self._model.properties.values(property, elements)
+
+    def updated(self, changes: Sequence[Change]) -> dict[str, bytes]:
+        found = rewrites(changes, self._model, self._cards)
+        return self._sources.written(edits_for(list(found.values()), self._sources))
+
+    def modal_job(self, changes: Sequence[Change], count: int, nodes: np.ndarray) -> SolverJob:
+        grids = ", ".join(map(str, np.unique(nodes).tolist()))
+        requests = textwrap.wrap(f"SET 1 = {grids}", _LINE_WIDTH, subsequent_indent=" ")
+        return self._job(changes, count, [*requests, "DISPLACEMENT(PRINT) = 1"], [])
+
+    def read_modes(self, folder: Path, nodes: np.ndarray) -> ModeSet:
+        grids = np.unique(nodes).tolist()
+        natural_hz, own = listing.read_eigenvectors(folder / _LISTING, grids)
+        axes = np.array([self._model.grids.directions(grid) for grid in grids])
+        shapes = np.concatenate([axes @ own[:, :3], axes @ own[:, 3:]], axis=1)
+        dofs = tuple(Dof(grid, direction) for grid in grids for direction in self.mesh.directions)
+        return ModeSet(natural_hz, dofs, shapes.reshape(len(dofs), -1))
+
+    def matrix_job(self, changes: Sequence[Change], dofs: Sequence[Dof]) -> SolverJob:
+        probes = probe_lines(self._model, self._cards, dofs)
+        # These print the matrices of the free DOFs. OUTPUT4 would write every zero too.
+        printing = ["PARAM,PRTSTIFF,0,0,0,0,1", "PARAM,PRTMASS,0,0,0,0,1"]
+        return self._job(changes, 1, [], probes + printing)
+
+    def read_matrices(self, folder: Path, dofs: Sequence[Dof]) -> Export:
+        return read_export(folder / _LISTING, self._model, self._cards, dofs)
+
+    def complaint(self, folder: Path, log: str) -> str | None:
+        return listing.complaint(folder / _LISTING, log)
+
+    def _job(
+        self, changes: Sequence[Change], count: int, requests: list[str], additions: list[str]
+    ) -> SolverJob:
+        """One file, in which every card is written afresh, since MYSTRAN reads fewer forms than we do."""
+        lines = ["SOL 103", "CEND", "ECHO = NONE", "METHOD = 1"]
+        lines += [f"{kind} = {chosen}" for kind, chosen in self._selected.items() if chosen]
+        lines += [*requests, "BEGIN BULK"]
+        lines += card_lines("EIGRL", [1, "", "", count, "", "", _SHIFT, "MASS", _SHIFT_AND_INVERT])
+        # In any other sequence than that of their numbers, MYSTRAN puts each CONM2 on the wrong grid.
+        lines.append("PARAM,GRIDSEQ,GRID")
+        found = rewrites(changes, self._model, self._cards)
+        defaults = [card for card in self._cards if card.name == "GRDSET"]
+        for card in self._cards:
+            for new in found[start_of(card)].versions if start_of(card) in found else [{}]:
+                lines += self._lines(card, new, defaults)
+        lines += [*additions, "ENDDATA\n"]
+        return SolverJob({_INPUT: encoded("\n".join(lines))}, (_INPUT,), (_LISTING,))
+
+    def _lines(self, card: Card, new: NewFields, defaults: Sequence[Card]) -> list[str]:
+        if card.name == "GRDSET":  # its values go to the user's grids, and not to the probes
+            return []
+        values = values_of(card, new)
+        if card.name == "GRID" and defaults:
+            values = [value or defaults[0].text(field) for field, value in enumerate(values)]
+        elif card.name == "SPC1":  # MYSTRAN allows no gap in a range
+            values[2:] = spc1_grids(card, self.mesh.nodes)
+        elif card.name == "RBE2":  # nor a coefficient of expansion
+            values = [text for text in card.fields if "." not in text]
+        return card_lines(card.name, values)
+
+
+def _include_statement(name: str) -> list[str]:
+    return [f"INCLUDE '{name}'"]
