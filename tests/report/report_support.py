@@ -1,8 +1,11 @@
 """Results made up for the report alone: two resonances, seen by any number of channels."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from frfupdate.placement.drawing import drawing_of
 from frfupdate.results import Results
 
 
@@ -53,3 +56,103 @@ def made_up(channels=4, names=("stiffness", "mass", "damping"), lines=None):
             **{"rms_db_initial": 7.0, "rms_db": 0.25, "frac_initial": 0.01, "frac": 0.99},
         },
     )
+
+
+def with_mesh(results, mesh, modes=2, traces=True):
+    """With the mesh, a grid of 15 test points on its top, and so many pairs of bending modes."""
+    drawing = drawing_of(mesh)
+    length, width, top = mesh.places.max(axis=0)
+    places = np.array([(x, y, top) for x in np.linspace(0, length, 5) for y in np.linspace(0, width, 3)])
+    points = pd.DataFrame(places, columns=["x", "y", "z"]).assign(point=np.arange(1, 16), gap=0.0004)
+    vertices = pd.DataFrame(drawing.places, columns=["x", "y", "z"]).assign(node=drawing.nodes)
+    shapes = []
+    for mode in range(1, modes + 1):
+        for side, table, nodes in ("test", points, points["point"]), ("model", vertices, vertices["node"]):
+            dz = np.cos(np.pi * mode * table["x"] / length) * np.cos(np.pi * (mode % 2) * table["y"] / width)
+            shapes.append(pd.DataFrame({"test_mode": mode, "side": side, "node": nodes, "dz": 1e-3 * dz}))
+    numbers = np.arange(1, modes + 1)
+    pairs = {"test_mode": numbers, "test_hz": 30.0 * numbers, "test_damping": 0.005, "mode": numbers}
+    pairs |= {"mode_initial": numbers, "initial_hz": 33.0 * numbers, "mac_initial": 0.9}
+    joined = [(n, n + 3) for n in range(1, 13)] + [(n, n + 1) for n in range(1, 16) if n % 3]
+    return replace(
+        results,
+        points=points,
+        vertices=vertices,
+        faces=pd.DataFrame(drawing.faces, columns=["a", "b", "c"]).assign(element=drawing.elements),
+        traces=pd.DataFrame(joined if traces else [], columns=["start", "end"]),
+        shapes=pd.concat(shapes).assign(dx=0.0, dy=0.0),
+        pairs=pd.DataFrame(pairs).assign(updated_hz=30.03 * numbers, mac=0.99),
+    )
+
+
+def with_later_state(results, name="damaged"):
+    """A second configuration with its own first two parameters, of which the first has lost 15 %."""
+    twice = {}
+    for table in "fit", "modes", "pairs", "shapes":
+        rows = getattr(results, table)
+        both = [rows.assign(configuration="baseline"), rows.assign(configuration=name)]
+        twice[table] = pd.concat(both, ignore_index=True)
+    own = results.parameters[:2].assign(configuration=name)
+    first, second = own["parameter"]
+    changes = pd.DataFrame(
+        [
+            (name, f"{second} ({name})", 1.01, 0.97, 1.05, False),
+            (name, f"{first} ({name})", 0.85, 0.82, 0.88, True),
+        ],
+        columns=["configuration", "parameter", "ratio", "interval_low", "interval_high", "changed"],
+    )
+    elements = np.unique(results.faces.get("element", []))
+    third = len(elements) // 3
+    regions = [(first, element) for element in elements[:third]] + [
+        (second, element) for element in elements[third:]
+    ]
+    later_curves = results.curves.assign(channel=results.curves["channel"] + len(results.fit))
+    return replace(
+        results,
+        **twice,
+        parameters=pd.concat([results.parameters.assign(configuration="baseline"), own], ignore_index=True),
+        curves=pd.concat([results.curves, later_curves], ignore_index=True),
+        changes=changes,
+        regions=pd.DataFrame(regions, columns=["subject", "element"]),
+        summary=results.summary | {"configurations": ["baseline", name]},
+    )
+
+
+def with_bands(results):
+    """The first channel is held out, and predicted under another name. Bands reach 1.5 dB to either side."""
+    curves = results.curves
+    level = 20 * np.log10(np.hypot(curves["updated_real"], curves["updated_imag"])).where(
+        curves["channel"] == 0
+    )
+    curves = curves.assign(db_low=level - 1.5, db_high=level + 1.5)
+    fit = results.fit.assign(inside=np.nan)
+    fit.loc[0, ["role", "inside"]] = "held_out", 0.93
+    predictions = curves.loc[
+        curves["channel"] == 0, ["frequency_hz", "updated_real", "updated_imag", "db_low", "db_high"]
+    ]
+    predictions = predictions.rename(columns={"updated_real": "real", "updated_imag": "imag"})
+    predictions = predictions.assign(response="12Z+", reference="3Z+", quantity="accelerance")
+    return replace(results, curves=curves, fit=fit, predictions=predictions)
+
+
+def with_suggestions(results, subject="stiffness"):
+    suggestions = pd.DataFrame(
+        [
+            (
+                1,
+                "stiffness",
+                subject,
+                np.nan,
+                np.nan,
+                np.nan,
+                0.62,
+                -0.2,
+                1,
+                f"parameters:\n  {subject}: [0.5, 2]\n",
+            ),
+            (2, "mass", "point 7", 0.3, 0.1, 0.01, 0.58, 0.15, 1, "masses: [{point: 7, mass: m7}]"),
+            (3, "support", "clamp", np.nan, np.nan, np.nan, 0.2, -0.5, 2, ""),
+        ],
+        columns=["rank", "kind", "subject", "x", "y", "z", "explains", "change", "group", "lines"],
+    )
+    return replace(results, suggestions=suggestions, summary=results.summary | {"suggested": True})

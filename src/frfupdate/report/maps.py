@@ -1,16 +1,13 @@
 """Matrices as colour maps: FDAC, sensitivities and correlations. Each cell is one pixel of a PNG."""
 
-import base64
-import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
-from matplotlib.image import imsave
 
+from frfupdate.report.images import BLUES, RED_TO_BLUE, matrix_image, scale_image
 from frfupdate.report.numbers import figure, fixed
 from frfupdate.report.overlays import Curves, Tick, axis, frequency_span
 
@@ -22,10 +19,6 @@ DARK = 0.6  # the strength of a colour above which text on it must be light
 _DECADES = 4  # of sensitivity that the colours span
 _LEAST_SENSITIVITY_DB = 1e-3
 _TINY = 1e-300  # stands for zero in a logarithm
-_SCALE_PIXELS = 64
-# Few enough to compress well, and to hide the last digits' dependence on the machine.
-_COLOUR_LEVELS = 32
-_NO_DATA_COLOUR = "#D0D0D0"
 
 
 @dataclass(frozen=True)
@@ -82,8 +75,8 @@ def fdac_maps(channels: Sequence[Curves]) -> dict[str, ColourMap]:
     for model in [name for name in channels[0].values if name in ("initial", "updated")]:
         values = fdac(channels, model, lines)[::-1]
         maps[model] = ColourMap(
-            image=_image(values, "Blues"),
-            scale=_scale("Blues"),
+            image=matrix_image(values, BLUES),
+            scale=scale_image(BLUES),
             scale_labels=("0", "0.5", "1"),
             shape=values.shape,
             ticks=axis(first, last, _FDAC_TICKS),
@@ -106,7 +99,7 @@ def sensitivity_map(
     labels = (f"≤ {low} dB", f"{middle} dB", f"{high} dB")
     texts = np.vectorize(_sensitivity_text)(values)
     columns = [channels[channel] for channel in matrix.columns]
-    return labelled_map(shares, "Blues", labels, parameters, columns, texts, shares > DARK)
+    return labelled_map(shares, BLUES, labels, parameters, columns, texts, shares > DARK)
 
 
 def _sensitivity_text(db: float) -> str:
@@ -125,12 +118,12 @@ def correlation_map(table: pd.DataFrame, parameters: Sequence[str]) -> ColourMap
     values = matrix.combine_first(matrix.T).reindex(index=parameters, columns=parameters).to_numpy(float)
     texts = np.vectorize(fixed)(values)
     dark = np.abs(values) > DARK
-    return labelled_map((values + 1) / 2, "RdBu", ("−1", "0", "+1"), parameters, parameters, texts, dark)
+    return labelled_map((values + 1) / 2, RED_TO_BLUE, ("−1", "0", "+1"), parameters, parameters, texts, dark)
 
 
 def labelled_map(
     shares: np.ndarray,
-    colours: str,
+    colours: Sequence[str],
     scale_labels: tuple[str, ...],
     rows: Sequence[str],
     columns: Sequence[str],
@@ -140,8 +133,8 @@ def labelled_map(
     """A map of `shares` of the colour scale, from 0 to 1. `texts` and `dark` have an entry for each cell."""
     cells = np.ndindex(shares.shape) if len(columns) <= _MOST_WRITTEN else ()
     return ColourMap(
-        _image(shares, colours),
-        _scale(colours),
+        matrix_image(shares, colours),
+        scale_image(colours),
         scale_labels,
         shares.shape,
         _thinned(rows),
@@ -154,15 +147,3 @@ def _thinned(labels: Sequence[str]) -> list[str]:
     """Evenly spaced labels, as many as there is room for. The others are blank."""
     step = math.ceil(len(labels) / _MOST_LABELS)
     return [label if position % step == 0 else "" for position, label in enumerate(labels)]
-
-
-def _scale(colours: str) -> str:
-    return _image(np.linspace(0, 1, _SCALE_PIXELS)[None], colours)
-
-
-def _image(shares: np.ndarray, colours: str) -> str:
-    levels = np.rint(np.clip(shares, 0, 1) * _COLOUR_LEVELS) / _COLOUR_LEVELS
-    pixels = colormaps[colours].with_extremes(bad=_NO_DATA_COLOUR)(levels, bytes=True)
-    buffer = io.BytesIO()
-    imsave(buffer, pixels, format="png", origin="upper", metadata={"Software": None})  # type: ignore[dict-item]
-    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()

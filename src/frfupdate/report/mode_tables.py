@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from frfupdate.report.images import BLUES
 from frfupdate.report.maps import DARK, ColourMap, labelled_map
 from frfupdate.report.numbers import MISSING, change, figure, fixed
 
@@ -54,7 +55,5 @@ def mac_maps(macs: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, ColourMap]:
         down = [f"{mode}: {figure(test_hz[mode])} Hz" for mode in matrix.index]
         across = [f"{mode}: {figure(model_hz[mode])} Hz" for mode in matrix.columns]
         texts = np.vectorize(fixed)(values)
-        maps[str(model)] = labelled_map(
-            values, "Blues", ("0", "0.5", "1"), down, across, texts, values > DARK
-        )
+        maps[str(model)] = labelled_map(values, BLUES, ("0", "0.5", "1"), down, across, texts, values > DARK)
     return maps

@@ -2,12 +2,12 @@
 
 import math
 
-from matplotlib.ticker import MaxNLocator
-
 MISSING = "–"
 _WRITTEN_OUT = range(-4, 6)  # the orders of magnitude that need no power of ten
 _FEWEST_DIGITS = 2
 _MOST_DIGITS = 7
+_ROUND_STEPS = (1, 2, 5, 10)
+_ROUNDING = 1e-9  # of a step
 
 
 def figure(value: float, digits: int = 4) -> str:
@@ -61,12 +61,19 @@ def change(value: float, reference: float, relative: bool = True) -> str:
     return _minus(f"{percent:+z.{decimals}f}\N{NO-BREAK SPACE}%")
 
 
+def per_cent(share: float) -> str:
+    """A share in whole per cent."""
+    return f"{fixed(100 * share, 0)}\N{NO-BREAK SPACE}%" if math.isfinite(share) else MISSING
+
+
 def ticks(low: float, high: float, most: int = 6) -> list[float]:
-    """Round values between the two."""
-    candidates = MaxNLocator(most, steps=[1, 2, 5, 10]).tick_values(low, high)
-    margin = 1e-9 * (high - low)
-    # Adding zero turns -0.0 into 0.0.
-    return [float(tick) + 0.0 for tick in candidates if low - margin <= tick <= high + margin]
+    """Round values between the two, which divide their distance into at most so many steps."""
+    least = (high - low) / most
+    decade = 10.0 ** math.floor(math.log10(least))
+    step = next(decade * factor for factor in _ROUND_STEPS if decade * factor >= least * (1 - _ROUNDING))
+    first = math.ceil(low / step - _ROUNDING)
+    last = math.floor(high / step + _ROUNDING)
+    return [step * count for count in range(first, last + 1)]
 
 
 def _minus(text: str) -> str:

@@ -12,7 +12,7 @@ from frfupdate.report.numbers import plain, ticks
 # Paths run from 0 to SIZE both ways, in whole numbers, which keeps them short.
 SIZE = 1000
 # Phases gather at multiples of 90 degrees, so the axis wraps half way between two of them.
-_LOWEST_PHASE = -135
+LOWEST_PHASE = -135
 _PHASE_WRAP = 0.75  # of the axis: a larger step is a wrap, across which no line is drawn
 # The axis of levels follows a notch only so far below a low percentile of its curve, and below the top.
 _NOTCH_PERCENTILE = 2
@@ -27,6 +27,7 @@ _GAP_RATIO = 2.5
 _GAP_NEIGHBOURS = 8  # steps on either side
 _FREQUENCY_TICKS = 7
 _LEVEL_TICKS = 5
+_BAND = ["db_low", "db_high"]
 Tick = tuple[float, str]  # a share of the axis, and its label
 
 
@@ -36,6 +37,7 @@ class Curves:
 
     frequency_hz: np.ndarray
     values: dict[str, np.ndarray]
+    band: tuple[np.ndarray, ...] = ()  # if it has one: the lower and the upper edge, in dB
 
     @cached_property
     def gaps(self) -> np.ndarray:
@@ -67,10 +69,17 @@ def split_curves(table: pd.DataFrame) -> dict[int, Curves]:
     values = {
         name: table[f"{name}_real"].to_numpy() + 1j * table[f"{name}_imag"].to_numpy() for name in names
     }
+    edges = table.reindex(columns=_BAND)
     return {
-        channel: Curves(lines[rows], {name: values[name][rows] for name in names})
+        channel: Curves(lines[rows], {name: values[name][rows] for name in names}, band_of(edges.iloc[rows]))
         for channel, rows in table.groupby("channel").indices.items()
     }
+
+
+def band_of(rows: pd.DataFrame) -> tuple[np.ndarray, ...]:
+    """The edges of a channel's band, or nothing if it has none."""
+    edges = rows[_BAND].to_numpy(float)
+    return tuple(edges.T) if np.isfinite(edges).any() else ()
 
 
 def overlay(curves: Curves, columns: int) -> Overlay:
@@ -80,12 +89,15 @@ def overlay(curves: Curves, columns: int) -> Overlay:
     runs = np.append(0, np.cumsum(curves.gaps))
     shown = {name: np.isfinite(values) & (values != 0) for name, values in curves.values.items()}
     levels = {name: decibels(values) for name, values in curves.values.items()}
-    low, high = _level_span([levels[name][shown[name]] for name in levels if shown[name].any()])
+    drawn = [levels[name][shown[name]] for name in levels] + [edge[np.isfinite(edge)] for edge in curves.band]
+    low, high = _level_span([level for level in drawn if len(level)])
     magnitudes = {}
+    if curves.band:
+        magnitudes["band"] = _band_path(x, (np.array(curves.band) - low) / (high - low), runs, columns)
     phases = {}
     for name, values in curves.values.items():
         keep = shown[name]
-        phase = (np.angle(values[keep], deg=True) - _LOWEST_PHASE) % 360 / 360
+        phase = (np.angle(values[keep], deg=True) - LOWEST_PHASE) % 360 / 360
         magnitudes[name] = _path(x[keep], (levels[name][keep] - low) / (high - low), runs[keep], columns)
         phases[name] = _path(x[keep], phase, runs[keep], columns // 2, jump=_PHASE_WRAP)
     return Overlay(
@@ -93,7 +105,7 @@ def overlay(curves: Curves, columns: int) -> Overlay:
         phases,
         axis(first, last, _FREQUENCY_TICKS),
         axis(low, high, _LEVEL_TICKS),
-        [((degrees - _LOWEST_PHASE) / 360, f"{degrees}°") for degrees in (0, 180)],
+        [((degrees - LOWEST_PHASE) / 360, f"{degrees}°") for degrees in (0, 180)],
     )
 
 
@@ -127,6 +139,22 @@ def _level_span(levels: list[np.ndarray]) -> tuple[float, float]:
     low = max(min(bottoms), high - _DEEPEST_DB)
     margin = max(_MARGIN_SHARE * (high - low), _LEAST_MARGIN_DB)
     return low - margin, high + margin
+
+
+def _band_path(x: np.ndarray, edges: np.ndarray, runs: np.ndarray, columns: int) -> str:
+    """SVG path data: for each run of lines, along the lower edge and back along the upper one."""
+    known = ~np.isnan(edges).any(axis=0)
+    runs = runs + np.cumsum(~known)
+    outlines = []
+    for run in np.unique(runs[known]):
+        own = known & (runs == run)
+        sides = []
+        for y in np.clip(edges[:, own], 0, 1):
+            kept = extremes(np.floor(x[own] * columns).astype(int), y)
+            sides.append(np.column_stack([x[own][kept], 1 - y[kept]]))
+        corners = np.rint(SIZE * np.vstack([sides[0], sides[1][::-1]])).astype(int)
+        outlines.append(f"M{' '.join(map(str, corners.ravel().tolist()))}z")
+    return "".join(outlines)
 
 
 def _path(x: np.ndarray, y: np.ndarray, runs: np.ndarray, columns: int, jump: float = np.inf) -> str:

@@ -1,6 +1,5 @@
-"""A study's report: one HTML file that needs no network and no script, with the same bytes each time."""
+"""A study's report: one HTML file that needs no network, reads without scripts, and has the same bytes each time."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,17 +8,26 @@ import pandas as pd
 
 from frfupdate.frf import Dof
 from frfupdate.models.structure.geometry import Geometry
-from frfupdate.report import maps, mode_tables, numbers, parameter_tables, uncertainty_tables
-from frfupdate.report.overlays import SIZE, Curves, overlay, split_curves
+from frfupdate.report import (
+    configurations,
+    maps,
+    mode_tables,
+    numbers,
+    parameter_tables,
+    questions,
+    uncertainty_tables,
+    views,
+)
+from frfupdate.report.channels import OPEN_CHANNELS, Channel, measured_channels, predicted_channels
+from frfupdate.report.overlays import SIZE
+from frfupdate.report.region_views import Part, regions_view
+from frfupdate.report.scene import scene_of
+from frfupdate.report.scripts import scripts
 from frfupdate.report.templating import templates
+from frfupdate.report.zoom import zoom_data
 from frfupdate.results import Results
 
-# So many of the worst channels are open, and drawn finely; the rest are a click away.
-OPEN_CHANNELS = 12
-_FINE_COLUMNS = 400
-_COARSE_COLUMNS = 120
 _LEAST_ERROR_SCALE_DB = 1.0
-_UNITS = {"receptance": "m/N", "mobility": "(m/s)/N", "accelerance": "(m/s²)/N"}
 
 
 def render_report(
@@ -30,42 +38,104 @@ def render_report(
     hashes: Mapping[str, str] | None = None,
 ) -> str:
     """The report as HTML. `hashes` are those of the inputs, by their names."""
-    curves = split_curves(results.curves)
-    channels = _channels(results, curves)
-    names = results.parameters["parameter"].tolist()
-    labels = [channel["name"] for channel in sorted(channels, key=lambda channel: channel["number"])]
-    in_use = [curves[c["number"]] for c in channels if c["role"] != "left_out" and c["number"] in curves]
-    lines = results.curves["frequency_hz"] if curves else results.pairs["test_hz"]
-    errors_db = [channel[key] for channel in channels for key in channel if key.startswith("rms_db")]
     environment = templates("frfupdate.report")
     environment.filters |= {"figure": numbers.figure, "fixed": numbers.fixed, "change": numbers.change}
-    environment.filters["percent"] = _percent
+    environment.filters |= {"percent": _percent, "per_cent": numbers.per_cent}
+    environment.tests["finite"] = np.isfinite
     environment.globals |= {"SIZE": SIZE, "updated": results.updated}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    channels = measured_channels(results)
     return environment.get_template("report.html").render(
         title=title,
         provenance=provenance,
         hashes=hashes,
-        pairs=mode_tables.pair_rows(results.pairs),
-        macs=mode_tables.mac_maps(results.macs, results.pairs),
-        budget=uncertainty_tables.budget_table(results.budget, results.parameters),
-        combinations=uncertainty_tables.combination_rows(results.combinations),
-        errors=uncertainty_tables.error_rows(results.test_errors),
         summary=results.summary,
+        configurations=configurations.names_of(results),
         findings=_findings(results.findings),
-        parameters=parameter_tables.parameter_rows(results.parameters),
         structure=_structure(geometry, results.fit) if geometry else None,
-        channels=channels,
-        open_channels=max(OPEN_CHANNELS, sum(channel["fails"] for channel in channels)),
-        held_out=_held_out(results),
-        largest_error=max([_LEAST_ERROR_SCALE_DB, *errors_db]),
-        fdac=maps.fdac_maps(in_use),
-        modes=results.modes.to_dict("records"),
-        band=(lines.min(), lines.max()),
-        movement=parameter_tables.movement_table(results.movement, results.parameters),
-        starts=parameter_tables.start_rows(results.starts, results.parameters),
-        sensitivities=maps.sensitivity_map(results.sensitivities, names, labels),
-        correlations=maps.correlation_map(results.correlations, names),
+        scripts=scripts(),
+        **_about_parameters(results, channels),
+        **_about_modes(results),
+        **_about_channels(results, channels),
+        **_on_the_structure(results),
     )
+
+
+def _about_parameters(results: Results, channels: list[Channel]) -> dict[str, Any]:
+    parameters = results.labelled_parameters
+    rows = parameter_tables.parameter_rows(parameters)
+    free = [row.name for row in rows if row.status != "fixed"]
+    labels = [channel["name"] for channel in sorted(channels, key=lambda channel: channel["number"])]
+    errors = results.test_errors
+    if "configuration" in errors:
+        owners = zip(errors["subject"], errors["configuration"], strict=True)
+        errors = errors.assign(subject=[configurations.label(results, *owner) for owner in owners])
+    return {
+        "parameters": rows,
+        "determinable": [] if results.updated else questions.determinable_rows(parameters),
+        "budget": uncertainty_tables.budget_table(results.budget, parameters),
+        "combinations": uncertainty_tables.combination_rows(results.combinations),
+        "errors": uncertainty_tables.error_rows(errors),
+        "movement": parameter_tables.movement_table(results.movement, parameters),
+        "starts": parameter_tables.start_rows(results.starts, parameters),
+        "sensitivities": maps.sensitivity_map(results.sensitivities, free, labels),
+        "correlations": maps.correlation_map(results.correlations, free),
+    }
+
+
+def _about_modes(results: Results) -> dict[str, Any]:
+    """Each entry is by configuration."""
+    pairs = configurations.each(results, results.pairs)
+    macs = {name: configurations.rows_of(results.macs, name) for name in pairs}
+    modes = configurations.each(results, results.modes)
+    return {
+        "pairs": {name: mode_tables.pair_rows(rows) for name, rows in pairs.items()},
+        "macs": {name: mode_tables.mac_maps(macs[name], rows) for name, rows in pairs.items()},
+        "modes": {name: rows.to_dict("records") for name, rows in modes.items()},
+    }
+
+
+def _about_channels(results: Results, channels: list[Channel]) -> dict[str, Any]:
+    predictions = predicted_channels(results)
+    drawn = [channel for channel in channels if channel["curves"]]
+    by_importance = [*drawn[:OPEN_CHANNELS], *predictions, *drawn[OPEN_CHANNELS:]]
+    fdac = {}
+    for name in configurations.names_of(results):
+        in_use = [c["curves"] for c in drawn if c["configuration"] == name and c["role"] != "left_out"]
+        if own := maps.fdac_maps(in_use):
+            fdac[name] = own
+    lines = results.curves["frequency_hz"] if drawn else results.pairs["test_hz"]
+    errors_db = [channel[key] for channel in channels for key in channel if key.startswith("rms_db")]
+    return {
+        "channels": channels,
+        "predictions": predictions,
+        "open_channels": max(OPEN_CHANNELS, sum(channel["fails"] for channel in channels)),
+        "held_out": _held_out(results),
+        "inside": questions.share_inside(results),
+        "largest_error": max([_LEAST_ERROR_SCALE_DB, *errors_db]),
+        "fdac": fdac,
+        "band": (lines.min(), lines.max()),
+        "zoom": zoom_data({c["id"]: (c["curves"], c["unit"]) for c in by_importance}),
+    }
+
+
+def _on_the_structure(results: Results) -> dict[str, Any]:
+    scene = scene_of(results)
+    suggestions = questions.suggestion_rows(results.suggestions)
+    suggested = [Part(s["rank"], s["subject"], s["colour"], s["place"]) for s in suggestions if s["colour"]]
+    changes = {}
+    for name, rows in configurations.each(results, results.changes).items():
+        table = questions.change_table(rows, name)
+        changed = [Part(row["number"], row["name"], row["colour"]) for row in table["rows"] if row["colour"]]
+        changes[name] = table | {"view": regions_view(scene, results.regions, changed)}
+    return {
+        "scene": scene.for_script() | {"surface": views.SURFACE} if scene else None,
+        "points": views.points_view(scene, results) if scene else None,
+        "shapes": views.pairs_view(scene, results) if scene else None,
+        "suggestions": suggestions,
+        "suggestions_view": regions_view(scene, results.regions, suggested),
+        "changes": changes,
+    }
 
 
 def _percent(share: float) -> str:
@@ -78,48 +148,6 @@ def _findings(findings: pd.DataFrame) -> dict[str, list[dict[Any, Any]]]:
     for finding in findings.to_dict("records"):
         by_code.setdefault(finding["code"], []).append(finding)
     return by_code
-
-
-def _channels(results: Results, curves: dict[int, Curves]) -> list[dict[Any, Any]]:
-    """Those that a finding names first, then the worst, and those left out of the study last."""
-    channels = results.fit.to_dict("records")
-    pairs = Counter((channel["response"], channel["reference"]) for channel in channels)
-    # A subject that the study has renamed ends with the model's label, in brackets.
-    named = {
-        subject.rpartition("(in the model, ")[2].removesuffix(")") for subject in results.findings["subject"]
-    }
-    for number, channel in enumerate(channels):
-        response = channel["response"]
-        reference = channel["reference"]
-        label = f"{response}/{reference}"
-        is_repeated = pairs[response, reference] > 1
-        channel["number"] = number
-        channel["name"] = f"{label} {channel['quantity']}" if is_repeated else label
-        channel["unit"] = _unit(channel["quantity"], response, reference)
-        subjects = {label, response, reference, f"sensor {response}", f"force {reference}"}
-        channel["fails"] = channel["role"] != "left_out" and not named.isdisjoint(subjects)
-    error = "rms_db" if results.updated else "rms_db_initial"
-    channels.sort(
-        key=lambda channel: (
-            channel["role"] == "left_out",
-            not channel["fails"],
-            -np.nan_to_num(channel[error]),
-        )
-    )
-    for rank, channel in enumerate(channels):
-        own = curves.get(channel["number"])
-        columns = _FINE_COLUMNS if rank < OPEN_CHANNELS else _COARSE_COLUMNS
-        channel["overlay"] = overlay(own, columns) if own else None
-    return channels
-
-
-def _unit(quantity: str, response: str, reference: str) -> str:
-    unit = _UNITS[quantity]
-    if "R" in response:  # a rotation
-        unit = unit.replace("m", "rad")
-    if "R" in reference:  # a moment
-        unit = unit.replace("N", "(N m)")
-    return unit
 
 
 def _held_out(results: Results) -> dict[str, float] | None:

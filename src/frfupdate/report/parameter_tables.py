@@ -8,6 +8,7 @@ import pandas as pd
 
 from frfupdate.report.numbers import MISSING, change, plain, within
 
+WITHOUT_ANSWER = ("unidentifiable", "fixed")  # the statuses that only the table of parameters shows
 _SAME_VALUE = 1e-5  # of the way between the bounds: a start that ends nearer than this is at the answer
 
 
@@ -34,8 +35,8 @@ def parameter_rows(parameters: pd.DataFrame) -> list[ParameterRow]:
         bounds = plain(p["bound_low"]), plain(p["bound_high"])
         row = ParameterRow(p["parameter"], plain(p["initial"]), bounds, p["scale"] == "log")
         row.marks["initial"] = _share(p, p["initial"])
-        row.status = p.get("status", "")
-        if row.status in ("identified", "at_bound"):
+        row.status = "" if pd.isna(p.get("status")) else p["status"]
+        if "updated" in p and row.status in ("identified", "at_bound"):
             width = p["interval_high"] - p["interval_low"]
             row.updated = within(p["updated"], width)
             row.marks["updated"] = _share(p, p["updated"])
@@ -92,7 +93,7 @@ def start_rows(starts: pd.DataFrame, parameters: pd.DataFrame) -> list[dict[str,
 
 
 def _determined(parameters: pd.DataFrame) -> list[dict[Any, Any]]:
-    return [p for p in parameters.to_dict("records") if p["status"] != "unidentifiable"]
+    return [p for p in parameters.to_dict("records") if p["status"] not in WITHOUT_ANSWER]
 
 
 def _has_one_sign(p: dict[Any, Any]) -> bool:
@@ -105,6 +106,8 @@ def _distance_from_answer(p: dict[Any, Any], value: float) -> float:
 
 def _share(p: dict[Any, Any], value: float) -> float:
     """Where a value lies between the parameter's bounds, from 0 to 1 on its own scale."""
+    if p["bound_low"] == p["bound_high"]:
+        return 0.5
     points = np.clip([p["bound_low"], value, p["bound_high"]], p["bound_low"], p["bound_high"])
     low, middle, high = np.log(points) if p["scale"] == "log" else points
     return float((middle - low) / (high - low))

@@ -4,7 +4,7 @@ import platform
 from importlib.metadata import version
 from typing import NamedTuple, Self
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "snakemake")
+_LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "matplotlib", "plotly", "snakemake")
 
 
 class Provenance(NamedTuple):

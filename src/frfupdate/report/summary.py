@@ -3,27 +3,42 @@
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from frfupdate.report import configurations, questions
 from frfupdate.results import Results
 
 MOST_PARAMETERS = 60
 MOST_PAIRS = 20
 MOST_OF_A_KIND = 4
+MOST_SUGGESTIONS = 3
 _WIDTH = 100
+_PLAIN_SIGNS = str.maketrans({"−": "-", "–": "?", "∞": "inf", "\N{NO-BREAK SPACE}": " "})
 
 
 def summarize(results: Results) -> str:
-    """The verdict, the parameters, the pairs, the fit and the findings."""
+    """The verdict, the parameters, the changes, the pairs, the fit, the findings and any suggestions."""
     summary = results.summary
     is_ready = not results.updated and summary["verdict"] == "supported"
     headline = "Ready to update" if is_ready else summary["verdict"].capitalize()
     lines = [textwrap.fill(f"{headline}. {summary['reason']}", _WIDTH), ""]
     if results.updated:
         lines += [*_parameters(results), ""]
-    if len(results.pairs):
-        lines += [*_pairs(results), ""]
+    elif determinable := questions.determinable_rows(results.labelled_parameters):
+        lines += [*_determinable(determinable), ""]
+    for name, changes in configurations.each(results, results.changes).items():
+        lines += [
+            f"Changes from {configurations.names_of(results)[0]} to {name}:",
+            *_changes(changes, name),
+            "",
+        ]
+    for name, pairs in configurations.each(results, results.pairs).items():
+        if name:
+            lines.append(f"Modes of {name}:")
+        lines += [*_pairs(pairs, results.updated), ""]
     if len(results.fit):
         lines += _fit(results)
     seen: Counter[str] = Counter()
@@ -38,29 +53,67 @@ def summarize(results: Results) -> str:
     lines += [
         f"! {count - MOST_OF_A_KIND} more of {code}" for code, count in seen.items() if count > MOST_OF_A_KIND
     ]
+    if summary.get("suggested"):
+        lines += ["", *_suggestions(results.suggestions)]
     return "\n".join(lines)
 
 
 def _parameters(results: Results) -> list[str]:
     rows = [("parameter", "initial", "updated", "95 % interval", "")]
-    for p in results.parameters.head(MOST_PARAMETERS).itertuples():
+    for p in results.labelled_parameters.head(MOST_PARAMETERS).itertuples():
         updated = "?" if p.status == "unidentifiable" else f"{p.updated:.6g}"
-        interval = f"{p.interval_low:.6g} to {p.interval_high:.6g}"
+        interval = "" if p.status == "fixed" else f"{p.interval_low:.6g} to {p.interval_high:.6g}"
         rows.append((p.parameter, f"{p.initial:.6g}", updated, interval, p.status))
     return _aligned(rows, len(results.parameters))
 
 
-def _pairs(results: Results) -> list[str]:
-    models = {"initial": "mac_initial", "updated": "mac"} if results.updated else {"initial": "mac_initial"}
+def _determinable(parameters: list[dict[str, Any]]) -> list[str]:
+    rows = [("parameter", "expected std", "this test")]
+    for p in parameters[:MOST_PARAMETERS]:
+        verdict = "can determine it" if p["determinable"] else "cannot determine it"
+        rows.append((p["name"], _ascii(p["std"]), verdict))
+    return _aligned(rows, len(parameters))
+
+
+def _changes(changes: pd.DataFrame, configuration: str) -> list[str]:
+    rows = [["parameter", "ratio", "interval", ""]]
+    for row in questions.change_table(changes, configuration)["rows"][:MOST_PARAMETERS]:
+        rows.append([row["name"], _ascii(row["ratio"]), _ascii(row["interval"]), row["verdict"]])
+    return _aligned(rows, len(changes))
+
+
+def _suggestions(suggestions: pd.DataFrame) -> list[str]:
+    if suggestions.empty:
+        return ["Nothing stands out: no candidate explains enough of the misfit that is left."]
+    lines = ["What to update, best first:"]
+    for row in questions.suggestion_rows(suggestions)[:MOST_SUGGESTIONS]:
+        text = f"{row['rank']}. {row['subject']}, {row['kind']}: a change of {_ascii(row['change'])} would explain "
+        text += f"{100 * row['explains']:.0f} % of the misfit."
+        if row["alike"]:
+            text += f" The test cannot tell it from number {row['alike']}."
+        # Neither wrapped nor indented, so that they can be pasted.
+        lines += ["", textwrap.fill(text, _WIDTH), *row["lines"].splitlines()]
+    if len(suggestions) > MOST_SUGGESTIONS:
+        lines += ["", f"and {len(suggestions) - MOST_SUGGESTIONS} more"]
+    return lines
+
+
+def _ascii(number: str) -> str:
+    """A number as the page has it, in signs that every terminal has."""
+    return number.translate(_PLAIN_SIGNS)
+
+
+def _pairs(pairs: pd.DataFrame, updated: bool) -> list[str]:
+    models = {"initial": "mac_initial", "updated": "mac"} if updated else {"initial": "mac_initial"}
     rows = [["test mode", "Hz", "damping", *(heading for model in models for heading in (model, "MAC"))]]
-    for pair in results.pairs.head(MOST_PAIRS).to_dict("records"):
+    for pair in pairs.head(MOST_PAIRS).to_dict("records"):
         damping = f"{100 * pair['test_damping']:.3g} %" if np.isfinite(pair["test_damping"]) else ""
         row = [str(pair["test_mode"]), f"{pair['test_hz']:.5g}", damping]
         for model, mac in models.items():
             error = 100 * (pair[f"{model}_hz"] / pair["test_hz"] - 1)
             row += [f"{error:+z.2f} %", f"{pair[mac]:.3f}"] if np.isfinite(error) else ["unpaired", ""]
         rows.append(row)
-    return _aligned(rows, len(results.pairs))
+    return _aligned(rows, len(pairs))
 
 
 def _fit(results: Results) -> list[str]:
@@ -76,6 +129,9 @@ def _fit(results: Results) -> list[str]:
     held_out = results.fit.loc[results.fit["role"] == "held_out", "rms_db"]
     if len(held_out):
         lines.append(f"Held-out channels: {(held_out**2).mean() ** 0.5:.2f} dB rms")
+    inside = questions.share_inside(results)
+    if inside is not None:
+        lines.append(f"Held-out lines inside their 95 % bands: {100 * inside:.0f} %")
     return lines
 
 

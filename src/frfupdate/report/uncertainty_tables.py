@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from frfupdate.report.numbers import MISSING, figure, within
+from frfupdate.report.parameter_tables import WITHOUT_ANSWER
 
 # Each source's heading, and the step that narrows its share most.
 _SOURCES = {
@@ -34,7 +35,7 @@ def budget_table(budget: pd.DataFrame, parameters: pd.DataFrame) -> dict[str, An
     matrix = budget.pivot(index="parameter", columns="source", values="std")
     sources = [source for source in _SOURCES if source in matrix]
     rows = []
-    for parameter in parameters[parameters["status"] != "unidentifiable"].to_dict("records"):
+    for parameter in parameters[~parameters["status"].isin(WITHOUT_ANSWER)].to_dict("records"):
         deviations = matrix.loc[parameter["parameter"], sources].to_numpy(float)
         largest = int(deviations.argmax())
         is_relative = parameter["bound_low"] > 0

@@ -1,0 +1,62 @@
+"""Parts of the structure, coloured and numbered: where the changes and the suggestions lie."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from frfupdate.report import images
+from frfupdate.report.pictures import Picture
+from frfupdate.report.scene import Scene, in_steps
+from frfupdate.report.views import SURFACE, large_canvas
+
+
+class Part(NamedTuple):
+    """A row of a table, to be shown on the structure."""
+
+    number: int  # by which the table and the picture refer to it
+    subject: str  # as in the result table `regions`
+    colour: str
+    place: tuple[float, float, float] = (np.nan, np.nan, np.nan)  # in m; marked if it has no region
+
+
+def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Part]) -> dict[str, Any] | None:
+    """The picture, and the same for the script. Of parts that overlap, the first shows. None if none shows."""
+    if scene is None:
+        return None
+    regions = regions.reindex(columns=["subject", "element"])
+    palette = [SURFACE, *(part.colour for part in parts)]
+    paints = np.zeros(len(scene.faces), int)  # positions in the palette
+    numbers: dict[tuple[float, ...], list[str]] = {}
+    for paint, part in enumerate(parts, start=1):
+        inside = np.isin(scene.elements, regions.loc[regions["subject"] == part.subject, "element"])
+        paints[inside & (paints == 0)] = paint
+        place = _middle(scene, inside) if inside.any() else scene.scaled(np.array(part.place, float))
+        if np.isfinite(place).all():
+            numbers.setdefault(tuple(place), []).append(str(part.number))
+    if not numbers:
+        return None
+    places = np.array(list(numbers))
+    labels = [", ".join(own) for own in numbers.values()]
+    canvas = large_canvas(scene, places)
+    triad, axis_names = canvas.triad()
+    image = canvas.surface(scene, scene.vertices, images.rgb(palette)[paints])
+    badges = [(x, y, label) for (x, y), label in zip(canvas.at(places).round(1), labels, strict=True)]
+    return {
+        "picture": Picture(canvas.width, canvas.height, image, {"triad": triad}, axis_names, badges),
+        "script": {
+            "palette": palette,
+            "paints": paints.tolist(),
+            "places": in_steps(places),
+            "labels": labels,
+        },
+    }
+
+
+def _middle(scene: Scene, inside: np.ndarray) -> np.ndarray:
+    """A place on the region: the middle of the face that is nearest to the mean of them all."""
+    faces = scene.faces[inside]
+    is_corner = (faces >= 0)[..., None]
+    middles = (scene.vertices[faces] * is_corner).sum(axis=1) / is_corner.sum(axis=1)
+    return middles[np.linalg.norm(middles - middles.mean(axis=0), axis=1).round(6).argmin()]
