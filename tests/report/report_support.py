@@ -1,12 +1,34 @@
 """Results made up for the report alone: two resonances, seen by any number of channels."""
 
+import re
 from dataclasses import replace
+from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
 
 from frfupdate.placement.drawing import drawing_of
 from frfupdate.results import Results
+
+
+def without_code(html):
+    return re.sub(r"<(style|script)[^>]*>.*?</\1>", "", html, flags=re.DOTALL)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.texts, self.ids, self.links, self.tags = [], [], [], set()
+        self.feed(without_code(html))
+        self.text = " ".join(self.texts)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.ids += [value for key, value in attributes if key == "id"]
+        self.links += [value for key, value in attributes if key in ("href", "src")]
+
+    def handle_data(self, data):
+        self.texts += [data.strip()] * bool(data.strip())
 
 
 def made_up(channels=4, names=("stiffness", "mass", "damping"), lines=None):

@@ -90,6 +90,7 @@ def sensitivity_map(
     """Each channel's sensitivity to each parameter in dB, on a logarithmic colour scale."""
     if table.empty:
         return None
+    parameters = _present(parameters, table)
     matrix = table.pivot(index="parameter", columns="channel", values="db").reindex(index=parameters)
     values = matrix.to_numpy(float)
     largest = max(np.nan_to_num(values, posinf=0).max(), _LEAST_SENSITIVITY_DB)
@@ -112,7 +113,8 @@ def _sensitivity_text(db: float) -> str:
 
 def correlation_map(table: pd.DataFrame, parameters: Sequence[str]) -> ColourMap | None:
     """The correlation coefficients of the parameters' estimates."""
-    if table.empty or len(parameters) < 2:
+    parameters = _present(parameters, table)
+    if len(parameters) < 2:
         return None
     matrix = table.pivot(index="parameter", columns="other", values="correlation")
     values = matrix.combine_first(matrix.T).reindex(index=parameters, columns=parameters).to_numpy(float)
@@ -141,6 +143,12 @@ def labelled_map(
         _thinned(columns),
         [(row, column, str(texts[row, column]), bool(dark[row, column])) for row, column in cells],
     )
+
+
+def _present(parameters: Sequence[str], table: pd.DataFrame) -> list[str]:
+    """Those that the table has. It lacks the fixed ones."""
+    named = set(table.get("parameter", ())) | set(table.get("other", ()))
+    return [name for name in parameters if name in named]
 
 
 def _thinned(labels: Sequence[str]) -> list[str]:

@@ -1,5 +1,6 @@
-"""A study's report: one HTML file that needs no network, reads without scripts, and has the same bytes each time."""
+"""A study's report: one HTML file that needs no network and no script, with the same bytes each time."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -41,7 +42,7 @@ def render_report(
     environment = templates("frfupdate.report")
     environment.filters |= {"figure": numbers.figure, "fixed": numbers.fixed, "change": numbers.change}
     environment.filters |= {"percent": _percent, "per_cent": numbers.per_cent}
-    environment.tests["finite"] = np.isfinite
+    environment.tests["finite"] = math.isfinite
     environment.globals |= {"SIZE": SIZE, "updated": results.updated}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     channels = measured_channels(results)
@@ -64,7 +65,7 @@ def render_report(
 def _about_parameters(results: Results, channels: list[Channel]) -> dict[str, Any]:
     parameters = results.labelled_parameters
     rows = parameter_tables.parameter_rows(parameters)
-    free = [row.name for row in rows if row.status != "fixed"]
+    names = [row.name for row in rows]
     labels = [channel["name"] for channel in sorted(channels, key=lambda channel: channel["number"])]
     errors = results.test_errors
     if "configuration" in errors:
@@ -78,8 +79,8 @@ def _about_parameters(results: Results, channels: list[Channel]) -> dict[str, An
         "errors": uncertainty_tables.error_rows(errors),
         "movement": parameter_tables.movement_table(results.movement, parameters),
         "starts": parameter_tables.start_rows(results.starts, parameters),
-        "sensitivities": maps.sensitivity_map(results.sensitivities, free, labels),
-        "correlations": maps.correlation_map(results.correlations, free),
+        "sensitivities": maps.sensitivity_map(results.sensitivities, names, labels),
+        "correlations": maps.correlation_map(results.correlations, names),
     }
 
 

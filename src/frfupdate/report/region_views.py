@@ -22,7 +22,7 @@ class Part(NamedTuple):
 
 
 def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Part]) -> dict[str, Any] | None:
-    """The picture, and the same for the script. Of parts that overlap, the first shows. None if none shows."""
+    """The picture, and the same for the script. Of overlapping parts the first shows. None if none does."""
     if scene is None:
         return None
     regions = regions.reindex(columns=["subject", "element"])

@@ -1,10 +1,11 @@
-"""The page's scripts and their data. The page's policy lets these scripts run, by their hashes, and no other."""
+"""The page's scripts. Its Content-Security-Policy lets these run, by their hashes, and no other."""
 
 import base64
 import hashlib
 from functools import cache
 from importlib.metadata import distribution
 from importlib.resources import files
+from pathlib import Path
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -24,7 +25,7 @@ class Script(NamedTuple):
 @cache
 def scripts() -> tuple[Script, ...]:
     """plotly.js from the installed package, and then our own as one."""
-    plotly = distribution("plotly").locate_file(_PLOTLY).read_text(encoding="utf-8")
+    plotly = Path(str(distribution("plotly").locate_file(_PLOTLY))).read_text(encoding="utf-8")
     folder = files("frfupdate.report") / "templates"
     ours = "\n".join((folder / name).read_text(encoding="utf-8") for name in _OURS)
     return _script(plotly), _script(ours)

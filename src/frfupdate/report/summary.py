@@ -87,8 +87,10 @@ def _suggestions(suggestions: pd.DataFrame) -> list[str]:
         return ["Nothing stands out: no candidate explains enough of the misfit that is left."]
     lines = ["What to update, best first:"]
     for row in questions.suggestion_rows(suggestions)[:MOST_SUGGESTIONS]:
-        text = f"{row['rank']}. {row['subject']}, {row['kind']}: a change of {_ascii(row['change'])} would explain "
-        text += f"{100 * row['explains']:.0f} % of the misfit."
+        text = (
+            f"{row['rank']}. {row['subject']} ({row['kind']}): a change of {_ascii(row['change'])} "
+            f"would explain {100 * row['explains']:.0f} % of the misfit."
+        )
         if row["alike"]:
             text += f" The test cannot tell it from number {row['alike']}."
         # Neither wrapped nor indented, so that they can be pasted.

@@ -10,11 +10,11 @@ import numpy as np
 from frfupdate.frf import decibels
 from frfupdate.report.overlays import LOWEST_PHASE, Curves, extremes, frequency_span
 
-_MOST_BYTES = 5_000_000
+_MOST_BYTES = 8_000_000
 # The first plots get the most lines. The others share a number of them, down to a least for each.
 _FIRST_PLOTS = 12
 _MOST_LINES = 16_384
-_SHARED_LINES = 400_000
+_SHARED_LINES = 1_000_000
 _LEAST_LINES = 512
 # Values are stored as whole numbers of these steps.
 _FREQUENCY_STEPS = 2**22  # across the plot

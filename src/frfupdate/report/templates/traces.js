@@ -4,6 +4,7 @@
 
 const INK = "#1a1a1a";
 const GREY = "#8c8c8c";
+const BEAM = "#9fa3a7";
 const BLUE = "#0072b2";
 const VERMILION = "#d55e00";
 const MANY_LINES = 300; // from here on they are drawn thin
@@ -61,7 +62,7 @@ function bodyTraces(opacity) {
   return [
     surfaceTrace(scene.vertices, scene.faces, { color: scene.surface, opacity }),
     lineTrace(scene.vertices, scene.edges, "#9aa0a6", 2),
-    beamTrace(scene.vertices, scene.faces, "#b4bac1"),
+    beamTrace(scene.vertices, scene.faces, BEAM),
     triad(),
   ];
 }
@@ -84,7 +85,7 @@ function regionsFigure({ palette, paints, places, labels }) {
   const traces = [lineTrace(scene.vertices, scene.edges, "#70757a", 2), triad()];
   palette.forEach((color, paint) => {
     const faces = scene.faces.filter((_, row) => paints[row] === paint);
-    traces.push(surfaceTrace(scene.vertices, faces, { color }), beamTrace(scene.vertices, faces, paint ? color : "#b4bac1"));
+    traces.push(surfaceTrace(scene.vertices, faces, { color }), beamTrace(scene.vertices, faces, paint ? color : BEAM));
   });
   return { traces, annotations: notes(places, labels, { bgcolor: INK, borderpad: 2, font: { color: "#fff", size: 12 } }) };
 }

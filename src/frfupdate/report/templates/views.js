@@ -3,9 +3,11 @@
 
 const PERIOD_MS = 1800;
 const FRAME_MS = 33;
-const SETTLING_MS = 400; // after a turn or a zoom, before the animation goes on
+const FEWEST_FRAMES = 12; // in a period: a slow machine gets a slower motion, not one that jumps
+const ZOOM_PER_PIXEL = 0.0015;
 const HALF_ANGLE = Math.PI / 8; // of plotly's camera
-const ROOM = 1.2; // around the scene, for its motion and its labels
+const ROOM = 1.1; // around the scene, for its motion and its labels
+const CONFIG = { displayModeBar: false, responsive: true, plotGlPixelRatio: Math.max(devicePixelRatio, 1) };
 
 const copy = (value) => JSON.parse(JSON.stringify(value));
 
@@ -21,41 +23,61 @@ function homeCamera(stage) {
       distance = Math.max(distance, along(eye) + (ROOM * across) / Math.tan(HALF_ANGLE));
     });
   }
-  const upright = up[2] > 0 ? [0, 0, 1] : up;
-  return { eye: xyz(eye.map((share) => distance * share)), up: xyz(upright), center: xyz([0, 0, 0]) };
+  return { eye: xyz(eye.map((share) => distance * share)), up: xyz(up), center: xyz([0, 0, 0]) };
 }
 
-function draw(stage, { traces, annotations = [] }) {
+function firstLayout(stage, annotations) {
   const axis = () => ({ visible: false, showspikes: false, range: [-scene.steps, scene.steps] });
-  const camera = stage.layout?.scene.camera ?? homeCamera(stage);
-  const layout = {
+  return {
     margin: { l: 0, r: 0, t: 0, b: 0 },
     showlegend: false,
     font: { family: getComputedStyle(stage).fontFamily },
-    // One unit of the camera is then the scene's diagonal.
-    scene: { xaxis: axis(), yaxis: axis(), zaxis: axis(), aspectmode: "manual", aspectratio: xyz([2, 2, 2]), camera, annotations },
+    scene: {
+      xaxis: axis(),
+      yaxis: axis(),
+      zaxis: axis(),
+      aspectmode: "manual",
+      aspectratio: xyz([2, 2, 2]), // one unit of the camera is then the scene's diagonal
+      camera: homeCamera(stage),
+      dragmode: "orbit", // a turntable ignores the mouse for half a second after each frame
+      annotations,
+    },
   };
-  // A turntable keeps Z upright, which a structure in the plane XY does not have.
-  layout.scene.dragmode = scene.view[1][2] > 0 ? "turntable" : "orbit";
-  return Plotly.react(stage, traces, layout, { displayModeBar: false, responsive: true });
 }
 
-/** Leave the wheel to the page until the stage is clicked, so that scrolling past it does not zoom. */
-function guardWheel(stage) {
+function draw(stage, { traces, annotations = [] }) {
+  // Plotly notes each turn in the first layout that it was given, so that one must stay.
+  const layout = stage.layout ?? firstLayout(stage, annotations);
+  return Plotly.react(stage, traces, layout, CONFIG);
+}
+
+/** Plotly's own wheel does not say where the camera went, and would zoom while the page scrolls past. */
+function zoomByWheel(stage, stages) {
   let isChosen = false;
   stage.addEventListener("pointerdown", () => (isChosen = true), true);
   stage.addEventListener("pointerleave", () => (isChosen = false));
-  stage.addEventListener("wheel", (event) => isChosen || event.stopPropagation(), { capture: true, passive: true });
+  const turnWheel = (event) => {
+    event.stopPropagation();
+    if (!isChosen) return;
+    event.preventDefault();
+    const camera = copy(stage.layout.scene.camera);
+    const factor = Math.exp(event.deltaY * ZOOM_PER_PIXEL);
+    for (const axis of "xyz") camera.eye[axis] += (factor - 1) * (camera.eye[axis] - camera.center[axis]);
+    moveCameras(stages, camera);
+  };
+  stage.addEventListener("wheel", turnWheel, { capture: true, passive: false });
 }
 
-/** Each stage follows the camera of the one that the pointer was last pressed on. */
-function linkCameras(stages, leader) {
+function moveCameras(stages, camera) {
+  stages.forEach((stage) => Plotly.relayout(stage, { "scene.camera": copy(camera) }));
+}
+
+/** Each stage follows the camera of the one that is being turned. */
+function linkCameras(stages, held) {
   for (const stage of stages) {
     const follow = (change) => {
-      if (stage !== leader() || !change["scene.camera"]) return;
-      for (const other of stages.filter((each) => each !== stage)) {
-        Plotly.relayout(other, { "scene.camera": copy(change["scene.camera"]) });
-      }
+      if (stage !== held() || !change["scene.camera"]) return;
+      moveCameras(stages.filter((other) => other !== stage), change["scene.camera"]);
     };
     stage.on("plotly_relayouting", follow);
     stage.on("plotly_relayout", follow);
@@ -72,8 +94,7 @@ function pairsView(view, stages, { motions, scale }) {
   const behind = bodyTraces(0.3);
   let isPlaying = !matchMedia("(prefers-reduced-motion: reduce)").matches;
   let isShown = false;
-  let leader = null;
-  let heldUntil = 0; // drawing a frame would take the camera out of the user's hand
+  let held = null; // the stage that is being turned; a frame would take its camera out of the user's hand
   let phase = 0;
   let timer;
 
@@ -91,11 +112,9 @@ function pairsView(view, stages, { motions, scale }) {
     clearTimeout(timer);
     if (!isShown || !isPlaying) return;
     timer = setTimeout(() => {
-      const now = performance.now();
-      // A slow machine gets a slower motion, not one that jumps.
-      const step = Math.min((now - start) / PERIOD_MS, 1 / 12);
+      const step = Math.min((performance.now() - start) / PERIOD_MS, 1 / FEWEST_FRAMES);
       schedule();
-      if (now < heldUntil || document.hidden) return;
+      if (held || document.hidden) return;
       phase += 2 * Math.PI * step;
       frame();
     }, FRAME_MS);
@@ -113,15 +132,9 @@ function pairsView(view, stages, { motions, scale }) {
     if (isShown) frame();
   }
 
-  const holdBriefly = () => (heldUntil = performance.now() + SETTLING_MS);
-  for (const stage of stages) {
-    stage.addEventListener("pointerdown", () => {
-      leader = stage;
-      heldUntil = Infinity;
-    }, true);
-    stage.addEventListener("wheel", holdBriefly, { passive: true });
-  }
-  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => heldUntil === Infinity && holdBriefly());
+  stages.forEach((stage) => stage.addEventListener("pointerdown", () => (held = stage), true));
+  // Plotly says where the camera ended only after the pointer is up.
+  for (const end of ["pointerup", "pointercancel"]) addEventListener(end, () => setTimeout(() => (held = null)));
   play.addEventListener("click", () => setPlaying(!isPlaying));
   chooser.addEventListener("change", () => choose(chooser.selectedIndex));
   document.querySelectorAll(".shapes > figure").forEach((still, index) => {
@@ -133,7 +146,7 @@ function pairsView(view, stages, { motions, scale }) {
   return {
     async show() {
       await frame();
-      linkCameras(stages, () => leader);
+      linkCameras(stages, () => held);
       isShown = true;
       setPlaying(isPlaying);
     },
@@ -155,11 +168,9 @@ function release(stage) {
 function startView(view) {
   const stages = [...view.querySelectorAll(".stage")];
   const { show, hide } = VIEWS[view.dataset.kind](view, stages, dataIn(view.querySelector("script")));
-  stages.forEach(guardWheel);
+  stages.forEach((stage) => zoomByWheel(stage, stages));
   view.classList.add("turning");
-  view.querySelector(".reset").addEventListener("click", () => {
-    stages.forEach((stage) => Plotly.relayout(stage, { "scene.camera": homeCamera(stage) }));
-  });
+  view.querySelector(".reset").addEventListener("click", () => moveCameras(stages, homeCamera(stages[0])));
   let done = Promise.resolve();
   const follow = (entries) => {
     const isNear = entries.at(-1).isIntersecting;

@@ -61,7 +61,7 @@ async function chartTraces(plot) {
 }
 
 function chartLayout(plot, chart) {
-  const axis = { gridcolor: "#ececee", linecolor: "#b9bcc0", mirror: true, zeroline: false };
+  const axis = { gridcolor: "#ececee", linecolor: "#b9bcc0", mirror: "all", zeroline: false };
   return {
     margin: { l: 58, r: 10, t: 28, b: 42 },
     font: { family: getComputedStyle(chart).fontFamily, size: 11, color: "#5f6368" },
