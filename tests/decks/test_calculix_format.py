@@ -150,11 +150,26 @@ def test_dependent_nodes_springs_and_masses(tmp_path):
 def test_tied_nodes_are_observed(tmp_path):
     block = "\n".join(f"{100 + n}, {x}, {y}, {z}" for n, (x, y, z) in enumerate(BLOCK, 1))
     rest = f"""*NODE\n{block}\n*ELEMENT, TYPE=C3D8, ELSET=ALL\n50, 101, 102, 103, 104, 105, 106, 107, 108
-*SURFACE, NAME=FOOT\n50, S1\n*SURFACE, NAME=TOP\n10, S2\n*TIE, NAME=GLUE, POSITION TOLERANCE=.1\nFOOT, TOP\n"""
+*SURFACE, NAME=FOOT\n50, S1\n*SURFACE, NAME=TOP\n10, S2
+*TIE, NAME=GLUE, POSITION TOLERANCE=.1\nFOOT, TOP\n"""
     deck = deck_of(tmp_path, keyword_strip("C3D8I", rest=rest + CLAMP))
     modes = modes_of(deck)
     assert 0.8 < modes.natural_hz[0] / bending_hz(CLAMPED_ROOT) < 0.98
     assert_matrices_give(deck, modes)
+
+
+@needs_ccx
+def test_friction_is_named_as_the_cause_of_complex_modes(tmp_path):
+    block = "\n".join(f"{100 + n}, {x}, {y}, {z}" for n, (x, y, z) in enumerate(BLOCK, 1))
+    rest = f"""*NODE, NSET=BLOCK\n{block}\n*ELEMENT, TYPE=C3D8, ELSET=ALL
+50, 101, 102, 103, 104, 105, 106, 107, 108\n*SURFACE, NAME=FOOT\n50, S1\n*SURFACE, NAME=TOP\n10, S2
+*CONTACT PAIR, INTERACTION=DRY, TYPE=SURFACE TO SURFACE\nFOOT, TOP\n*SURFACE INTERACTION, NAME=DRY
+*SURFACE BEHAVIOR, PRESSURE-OVERCLOSURE=LINEAR\n1e3\n*FRICTION\n0.2, 1e3\n{CLAMP}*STEP\n*STATIC
+*BOUNDARY\nBLOCK, 1, 2\nBLOCK, 3, 3, -0.01\n*END STEP\n*STEP, PERTURBATION\n*FREQUENCY\n4\n*END STEP\n"""
+    deck = deck_of(tmp_path, keyword_strip("C3D8I", rest=rest))
+    job = deck.matrix_job([], [])
+    folder = folder_with(tmp_path, job.files)
+    assert "*FRICTION" in deck.complaint(folder, run(folder, "ccx", *job.arguments))
 
 
 @needs_ccx

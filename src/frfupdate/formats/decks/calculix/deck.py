@@ -25,6 +25,12 @@ _JOB = "job"
 # An error's text runs on over indented lines.
 _ERROR = re.compile(r"\*ERROR.*(?:\n {2,}(?!\*)\S.*){0,4}")
 _TOO_MANY_MODES = "*ERROR in d[n,s]aupd: info=-3"
+_STEP = re.compile(r"^ STEP +\d+", re.MULTILINE)
+# CalculiX then solves for complex modes, and reports no error.
+_UNSYMMETRIC = "asymmetric stiffness"
+_FRICTION = (
+    "*FRICTION in a contact makes the stiffness unsymmetric, and the modes complex; remove it, or use *TIE"
+)
 _LONGEST_COMPLAINT = 300
 
 
@@ -85,7 +91,8 @@ class CalculixDeck(Deck):
     def complaint(self, folder: Path, log: str) -> str | None:
         error = _ERROR.search(log)
         if error is None:
-            return None
+            last_step = _STEP.split(log)[-1]
+            return _FRICTION if _UNSYMMETRIC in last_step else None
         if _TOO_MANY_MODES in error[0]:
             return f"{_TOO_MANY_MODES} (it finds at most one mode for every five DOFs; refine the mesh)"
         return " ".join(error[0].split())[:_LONGEST_COMPLAINT]
