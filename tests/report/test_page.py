@@ -1,15 +1,18 @@
-import base64
+import os
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
-import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
 from report.report_support import Page, made_up, without_code
 
+from frfupdate.frf import Dof
 from frfupdate.models.structure.geometry import Geometry
 from frfupdate.report.page import render_report
+from frfupdate.report.structure_picture import structure_picture
 from frfupdate.results import Results
 
 AWKWARD = ("<b>x</b>", "=1+1", r"$\frac$", '"><script>', "{{ 7 * 7 }}")
@@ -38,12 +41,34 @@ def test_the_verdict_comes_first_and_the_page_needs_nothing_else():
     assert {"1.2346", "1.2326 to 1.2366", "+23.5\xa0%", "+2.5\xa0%", "−9.1\xa0%"} <= set(shown.texts)
 
 
-def test_the_bytes_depend_on_the_results_alone():
-    first = render_report(made_up(), "Rig", GEOMETRY)
-    with matplotlib.rc_context({"lines.linewidth": 9, "image.origin": "lower", "svg.hashsalt": "other"}):
-        assert render_report(made_up(), "Rig", GEOMETRY) == first
-    drawing = base64.b64decode(re.search(r"image/svg\+xml;base64,([^\"]+)", first)[1]).decode()
-    assert "<dc:date>" not in drawing and matplotlib.__version__ not in drawing
+def test_the_bytes_depend_on_the_results_alone_and_no_plotting_library_is_imported():
+    code = (
+        "import sys; from report.test_page import *; page = render_report(made_up(), 'Rig', GEOMETRY);"
+        "assert not {'matplotlib', 'plotly'} & set(sys.modules); sys.stdout.buffer.write(page.encode())"
+    )
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "7"}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, stdout=subprocess.PIPE, check=True)
+    assert done.stdout == render_report(made_up(), "Rig", GEOMETRY).encode()
+
+
+def test_arrows_follow_the_channels_signs_and_the_scale_bar_is_true():
+    beam = Geometry("XZ", {1: (0, 0, 0), 2: (3, 0, 0)}, [(1, 2, "beam")], [], [], [], {})
+    picture = structure_picture(beam, [Dof(2, "Z", -1)], [Dof(1, "Z")]).picture
+    member, sensor, force = (
+        np.array(re.findall(r"[\d.]+", picture.paths[kind]), float).reshape(-1, 2)
+        for kind in ("member group0", "sensor arrow", "force arrow")
+    )
+    # The page's y runs downwards. The sensor points down from its node, and the force comes up to its own.
+    assert np.array_equal(sensor[0], member[1]) and sensor[1, 1] > member[1, 1]
+    assert force[0, 1] > force[1, 1] > force[:, 1].min() == member[0, 1]
+    assert "0.5 m" in [text for _, _, text in picture.texts]
+    assert float(re.search(r"v4h([\d.]+)", picture.paths["triad"])[1]) == np.ptp(member[:, 0]) / 6
+
+
+def test_a_test_s_own_point_numbers_are_not_taken_for_the_structure_s_nodes():
+    points = pd.DataFrame({"point": [1, 2, 3, 4], "x": [1, 0.7, 0.4, 0.1], "y": 0.0, "z": 0.0, "gap": 0.0})
+    assert "sensor arrow" in render_report(made_up(), "Rig", GEOMETRY)
+    assert "sensor arrow" not in render_report(replace(made_up(), points=points), "Rig", GEOMETRY)
 
 
 def test_names_stay_text():

@@ -44,9 +44,7 @@ def numbered(settings: DiagramSettings, folder: Path) -> list[Figure]:
     structure = Figure()
     sensors = [channel.response for channel in grid.channels]
     forces = [channel.reference for channel in grid.channels]
-    draw_structure(
-        structure, outline(describe(settings.model, folder), initial), sensors, forces, by_group=False
-    )
+    draw_structure(structure, outline(describe(settings.model, folder), initial), sensors, forces)
     outputs = len(grid.channels) * len(grid.omega)
     return [
         network(len(settings.space), settings.nodes, outputs),

@@ -24,6 +24,7 @@ from frfupdate.report.overlays import SIZE
 from frfupdate.report.region_views import Part, regions_view
 from frfupdate.report.scene import scene_of
 from frfupdate.report.scripts import scripts
+from frfupdate.report.structure_picture import StructurePicture, structure_picture
 from frfupdate.report.templating import templates
 from frfupdate.report.zoom import zoom_data
 from frfupdate.results import Results
@@ -53,7 +54,7 @@ def render_report(
         summary=results.summary,
         configurations=configurations.names_of(results),
         findings=_findings(results.findings),
-        structure=_structure(geometry, results.fit) if geometry else None,
+        structure=_structure(geometry, results) if geometry else None,
         scripts=scripts(),
         **_about_parameters(results, channels),
         **_about_modes(results),
@@ -158,16 +159,11 @@ def _held_out(results: Results) -> dict[str, float] | None:
     return {key: float(np.sqrt((held[key] ** 2).mean())) for key in ("rms_db_initial", "rms_db")}
 
 
-def _structure(geometry: Geometry, fit: pd.DataFrame) -> str:
-    # Only a drawing needs matplotlib's figures, which take as long to import as the rest takes to run.
-    from matplotlib.figure import Figure
-
-    from frfupdate.report import style
-    from frfupdate.report.structure_figure import draw_structure
-
-    with style.styled():
-        figure = Figure(figsize=(9, 3))
-        draw_structure(
-            figure, geometry, [*map(Dof.parse, fit["response"])], [*map(Dof.parse, fit["reference"])]
-        )
-        return style.data_uri(figure)
+def _structure(geometry: Geometry, results: Results) -> StructurePicture:
+    """With the baseline's sensors and forces, unless they are on the test's own points and in its axes."""
+    if len(results.points):
+        return structure_picture(geometry, [], [])
+    fit = configurations.rows_of(results.fit, configurations.names_of(results)[0])
+    return structure_picture(
+        geometry, [*map(Dof.parse, fit["response"])], [*map(Dof.parse, fit["reference"])]
+    )

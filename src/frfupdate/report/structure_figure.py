@@ -1,4 +1,4 @@
-"""A drawing of a structure with its supports, sensors and forces. Three dimensions are projected onto two."""
+"""A structure with its supports, sensors and forces, as a matplotlib figure for the paper's pages."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,14 +15,13 @@ from frfupdate.frf import Dof
 from frfupdate.models.structure.geometry import Geometry
 from frfupdate.report import style
 
-_GROUP_COLOURS = ("#555555", style.SKY, style.GREEN, style.ORANGE, style.PURPLE, "#BBBBBB")
+_MEMBER_COLOUR = "#555555"
 _MOST_LABELS = 60
 _MOST_NODE_DOTS = 300
 _MANY_MEMBERS = 300  # from here on they are drawn thin
 _MOST_VECTOR_LINES = 3000  # more are rasterized, to keep an SVG small
 _MOST_LONG_ARROWS = 40
 _SENSOR_ARROW = 0.7  # of the length of a force's
-_LONGEST_LEGEND_ENTRY = 30  # characters
 # A connector's offsets across its line, at equal steps along it.
 _ZIGZAG = (0, 0, 1, -1, 1, -1, 1, -1, 0, 0)
 _STRAIGHT = (0, 0)
@@ -48,11 +47,10 @@ def draw_structure(
     geometry: Geometry,
     sensors: Sequence[Dof] = (),
     forces: Sequence[Dof] = (),
-    by_group: bool = True,
 ) -> Axes:
     """Draw the structure into the figure, and set its height to suit. Call it inside `style.styled()`."""
     sheet = _Sheet(figure.add_subplot(), geometry)
-    _draw_members(sheet, geometry, by_group)
+    _draw_members(sheet, geometry)
     _draw_connectors(sheet, geometry.springs, "spring", _ZIGZAG, style.GREEN)
     _draw_connectors(sheet, geometry.dashpots, "dashpot", _STRAIGHT, style.PURPLE, linestyle=":", linewidth=2)
     if len(geometry.nodes) <= _MOST_NODE_DOTS:
@@ -133,14 +131,10 @@ def _label_nodes(
         sheet.axes.annotate(str(node), tuple(sheet.points[node]), offset, zorder=6, **look)
 
 
-def _draw_members(sheet: _Sheet, geometry: Geometry, by_group: bool) -> None:
-    names = sorted({group for _, _, group in geometry.members})
-    apart = by_group and 1 < len(names) <= len(_GROUP_COLOURS)
+def _draw_members(sheet: _Sheet, geometry: Geometry) -> None:
     width = 1.6 if len(geometry.members) < _MANY_MEMBERS else 0.5
-    for name, colour in zip(names if apart else [None], _GROUP_COLOURS, strict=False):
-        members = [(start, end) for start, end, group in geometry.members if name in (None, group)]
-        lines = [np.array([sheet.points[start], sheet.points[end]]) for start, end in members]
-        sheet.lines(lines, name, color=colour, linewidth=width)
+    lines = [np.array([sheet.points[start], sheet.points[end]]) for start, end, _ in geometry.members]
+    sheet.lines(lines, None, color=_MEMBER_COLOUR, linewidth=width)
 
 
 def _draw_connectors(
@@ -221,5 +215,4 @@ def _frame(figure: Figure, sheet: _Sheet, plane: str | None) -> None:
     figure.set_figheight(float(np.clip(figure_height, *_HEIGHT_LIMITS)))
     if sheet.legend:
         handles, labels = zip(*sheet.legend, strict=True)
-        labels = tuple(style.literal(label[:_LONGEST_LEGEND_ENTRY]) for label in labels)
         figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 6))

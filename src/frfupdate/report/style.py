@@ -3,7 +3,6 @@
 Build and save a figure inside `with styled():`. Nothing here touches pyplot or lasting global state.
 """
 
-import base64
 import io
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -30,7 +29,6 @@ UPDATED = BLUE
 COLUMN = 3.5  # inches: one column of a journal's page
 PAGE = 7.2  # inches: its full width
 
-_EMBEDDED_DPI = 150
 _SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.grid": True,
@@ -64,29 +62,17 @@ def styled() -> AbstractContextManager:
     return matplotlib.rc_context(defaults | _SETTINGS)
 
 
-def literal(text: str) -> str:
-    """A user's text for a label: dollar signs start no formula."""
-    return text.replace("$", r"\$")
-
-
-def render(figure: Figure, kind: str, dpi: float | None = None) -> bytes:
+def render(figure: Figure, kind: str) -> bytes:
     """The figure as "png" or "svg"."""
     buffer = io.BytesIO()
     with styled():
-        figure.savefig(buffer, format=kind, dpi=dpi, metadata=_METADATA[kind])
+        figure.savefig(buffer, format=kind, metadata=_METADATA[kind])
     return buffer.getvalue()
 
 
 def save(figure: Figure, path: Path | str, kind: str | None = None) -> None:
     """Write the figure as PNG or SVG, by default according to the path's suffix."""
     Path(path).write_bytes(render(figure, kind or Path(path).suffix[1:]))
-
-
-def data_uri(figure: Figure, kind: str = "svg") -> str:
-    """The `src` of an <img> that needs no other file."""
-    media = {"png": "image/png", "svg": "image/svg+xml"}[kind]
-    encoded = base64.b64encode(render(figure, kind, dpi=_EMBEDDED_DPI)).decode()
-    return f"data:{media};base64,{encoded}"
 
 
 def save_all(figures: Sequence[Figure], paths: Mapping[str, Sequence[Path]]) -> None:

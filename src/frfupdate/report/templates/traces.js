@@ -49,12 +49,15 @@ function notes(places, labels, look) {
   return labels.map((text, row) => ({ ...xyz(places.map((along) => along[row])), text, showarrow: false, ...look }));
 }
 
-/** The model's axes, beside the lowest corner of the scene. */
-function triad() {
+/** The origin and the tips of the model's axes, beside the lowest corner of the scene. */
+function triadPlaces() {
   const length = TRIAD * scene.steps;
   const corner = scene.vertices.map((along, axis) => Math.min(...along, ...scene.points[axis]) - length / 2);
-  const places = corner.map((value, axis) => [0, 1, 2, 3].map((row) => value + (row === axis + 1 ? length : 0)));
-  const trace = lineTrace(places, [[0, 1], [0, 2], [0, 3]], GREY, 2);
+  return corner.map((value, axis) => [0, 1, 2, 3].map((row) => value + (row === axis + 1 ? length : 0)));
+}
+
+function triad() {
+  const trace = lineTrace(triadPlaces(), [[0, 1], [0, 2], [0, 3]], GREY, 2);
   return { ...trace, mode: "lines+text", text: ["", "X", "", "", "Y", "", "", "Z", ""], textfont: { color: GREY, size: 11 } };
 }
 

@@ -6,6 +6,7 @@ const FRAME_MS = 33;
 const FEWEST_FRAMES = 12; // in a period: a slow machine gets a slower motion, not one that jumps
 const ZOOM_PER_PIXEL = 0.0015;
 const HALF_ANGLE = Math.PI / 8; // of plotly's camera
+const NEAREST = 1.1; // diagonals: from nearer, the perspective distorts
 const ROOM = 1.1; // around the scene, for its motion and its labels
 const CONFIG = { displayModeBar: false, responsive: true, plotGlPixelRatio: Math.max(devicePixelRatio, 1) };
 
@@ -15,8 +16,8 @@ const copy = (value) => JSON.parse(JSON.stringify(value));
 function homeCamera(stage) {
   const [right, up, eye] = scene.view;
   const aspect = stage.clientWidth / stage.clientHeight;
-  let distance = 0;
-  for (const places of [scene.vertices, scene.points]) {
+  let distance = NEAREST;
+  for (const places of [scene.vertices, scene.points, triadPlaces()]) {
     places[0].forEach((_, row) => {
       const along = (way) => way.reduce((sum, share, axis) => sum + share * places[axis][row], 0) / scene.steps;
       const across = Math.max(Math.abs(along(right)) / aspect, Math.abs(along(up)) + TRIAD);
