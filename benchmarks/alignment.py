@@ -16,13 +16,14 @@ from frfupdate.errors import InputError
 from frfupdate.frf import Dof
 from frfupdate.placement.place import place
 
+SEED = 7
 MISPLACEMENT = 0.002
 RIGHT = 0.010  # the most, in root mean square, by which a right pose moves the points from their own places
 
 
 def trial(mesh, walls: list[Wall], seed: int, count: int, reach: float, anchors: int) -> tuple[str, float]:
     """The outcome for one pose, and the error of that pose."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng([SEED, seed])
     true = hammer_points(walls, count, random, reach)
     surveyed = true + random.normal(0, MISPLACEMENT, true.shape)
     points = as_points(random_motion(random)(surveyed))

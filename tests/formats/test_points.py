@@ -50,6 +50,7 @@ def test_columns_turn_a_points_axes(tmp_path):
         ("point,x [kg],y\n1,0,0\n", "not a unit of length"),
         ("point,x,y,coord z\n1,0,0,1\n", "no column 'z'"),
         ("point,x,y,nx,ny\n1,0,0,1,0\n", "needs a column 'nz'"),
+        ("point,x,y,nx,ny,nz\n1,0,0,1,,1\n", "column 'ny' is empty"),
         ("point,x,y,tx,ty,tz\n1,0,0,0,0,1\n", "along the point's Z axis"),
         (dataset_58(X, Y), "holds no points"),
     ],

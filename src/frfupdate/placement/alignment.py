@@ -62,6 +62,7 @@ class Aligner:
             return self._as_it_stands()
 
         found = self._found
+        # A point or so may be mistyped. Only a pose that explains more than that overrules the test's axes.
         if anchors_stand and self._believable(far) and found.far >= far - 1:
             is_other = fit.apart(found.pose, IDENTITY) > allowed_play(fit)
             if found.far < far and is_other and self._is_unique(found):
@@ -73,9 +74,7 @@ class Aligner:
             self._refuse_wrong_unit()
             raise requests.no_fit(self.source, fit, self.numbers, found.pose, self._span)
         if not self._is_unique(found):
-            how = (
-                "in several poses about equally well" if len(found.rivals) else "but can slide or turn on it"
-            )
+            how = "in several poses" if len(found.rivals) else "but can slide or turn on it"
             raise self._request([found.pose, *found.rivals[:1]], how)
         return self._searched(found)
 
@@ -105,17 +104,16 @@ class Aligner:
 
     def _as_it_stands(self) -> Alignment:
         method = "The test's points were taken as they stand, in the model's axes."
-        if (
-            self.fit.anchors.numbers
-            or self._is_unique(self._found)
-            or self._found.far > self.fit.far(IDENTITY)
-        ):
+        if self.fit.anchors.numbers or not self._fits_otherwise():
             return Alignment(IDENTITY, method)
         message = (
             f"{self.source}: the points lie on the model as they stand, but would also if turned or "
             "shifted; if the test's axes are not the model's, give three points under `test.align`"
         )
         return Alignment(IDENTITY, method, (Finding(UNCONFIRMED_AXES, self.source, message),))
+
+    def _fits_otherwise(self) -> bool:
+        return not self._is_unique(self._found) and self._found.far <= self.fit.far(IDENTITY)
 
     def _by_anchors(self) -> Alignment:
         fit = self.fit
@@ -125,9 +123,8 @@ class Aligner:
         mirrored = self._changed(_MIRROR)
         mirrored_pose = refined(mirrored, best_fit(mirrored.anchors.test, fit.anchors.model))
         meets = fit.meets_anchors(pose)
-        if mirrored.meets_anchors(mirrored_pose) and (
-            not meets or self._fits_better(mirrored.far(mirrored_pose), far)
-        ):
+        mirror_is_better = not meets or self._fits_better(mirrored.far(mirrored_pose), far)
+        if mirror_is_better and mirrored.meets_anchors(mirrored_pose):
             raise requests.mirrored(self.source)
         if not meets:
             raise requests.unmet_anchors(self.source, self._anchor_names)

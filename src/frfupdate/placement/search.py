@@ -47,13 +47,15 @@ def search(fit: Fit, field: Field) -> Found:
     poses, _ = fine.descend(poses[_distinct(fit, poses, costs, _FINALISTS, same)], _FINE_STEPS)
     costs = fit.costs(poses)
 
-    # Points may have settled on the wrong face of a thin wall, which would hide a rival.
-    leaders = _distinct(fit, poses, costs, _SHAKEN, same)
-    leaders = leaders[costs[leaders] < _rival_limit(fit, poses[leaders[0]]) + 2 * len(fit.places)]
-    shaken = np.concatenate([fine.pushed(pose, 3 * fit.scatter) for pose in poses[leaders]])
-    shaken, _ = fine.descend(shaken, _FINE_STEPS // 2)
-    poses = np.concatenate([poses, shaken])
-    costs = np.concatenate([costs, fit.costs(shaken)])
+    # Points may have settled on the wrong face of a thin wall, which would hide a rival. So the best of the
+    # unlike poses are shaken, and then the best of all, which differ by their faces.
+    for least in same, 2 * fit.scatter:
+        leaders = _distinct(fit, poses, costs, _SHAKEN, least)
+        leaders = leaders[costs[leaders] < _rival_limit(fit, poses[leaders[0]]) + 2 * len(fit.places)]
+        shaken = np.concatenate([fine.pushed(pose, NEAR * fit.scatter) for pose in poses[leaders]])
+        shaken, _ = fine.descend(shaken, _FINE_STEPS // 2)
+        poses = np.concatenate([poses, shaken])
+        costs = np.concatenate([costs, fit.costs(shaken)])
 
     order = np.argsort(costs, kind="stable")
     poses = poses[order]

@@ -87,6 +87,9 @@ def _directions(table: Table, names: tuple[str, ...]) -> np.ndarray:
     """Unit vectors, or zero where none is given."""
     if not any(name in table.header for name in names):
         return np.zeros((len(table), 3))
+    given = ~np.all([table.blanks(name) for name in names], axis=0)
+    for name in names:
+        table.refuse_blanks(name, given & table.blanks(name))
     vectors = np.column_stack([table.floats(name, empty=0.0) for name in names])
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors / np.where(lengths > 0, lengths, 1.0)
