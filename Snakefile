@@ -7,7 +7,8 @@ from snakemake.utils import min_version
 
 from frfupdate.jobs.plan import Plan
 from frfupdate.jobs.session import Session
-from frfupdate.pipeline.stages import Stages, require_parameters
+from frfupdate.pipeline.problem_settings import require_parameters
+from frfupdate.pipeline.stages import Stages
 
 min_version("9.27")
 
@@ -21,7 +22,7 @@ study = session.study
 plan = Plan(session, in_conda=DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
 with session.refusing():
     require_parameters(study)
-    stages = Stages(study, plan.layout())
+    stages = Stages(study, plan.layouts())
 
 OUT = session.results
 STAGES = OUT + "stages/"

@@ -9,11 +9,14 @@ from threadpoolctl import threadpool_limits
 
 from frfupdate.pipeline import in_process
 from frfupdate.pipeline import report as report_stage
-from frfupdate.pipeline.stages import Stages, read_layout, report_settings, require_parameters
+from frfupdate.pipeline.inputs import read_layouts
+from frfupdate.pipeline.problem_settings import require_parameters
+from frfupdate.pipeline.stages import Stages, report_settings
 from frfupdate.remarks import Progress, silent
 from frfupdate.results import Results
 from frfupdate.study.loading import load_study, validate_study
 from frfupdate.study.study import Study
+from frfupdate.workplace import Workplace
 
 Source = Study | Mapping[str, Any] | str | os.PathLike[str]
 Folder = str | os.PathLike[str]
@@ -34,22 +37,27 @@ def load(source: Source) -> Study:
 def check(source: Source, progress: Progress = silent, out: Folder | None = None) -> Results:
     """The findings on the data, and the initial model beside it. For `out`, see `update`."""
     study = load(source)
-    stages = Stages(study, read_layout(study))
     with threadpool_limits(_BLAS_THREADS):
-        if study.model.kind == "command":
-            return in_process.check_solver(stages, _cache(study, out), progress)
-        return in_process.check_system(stages, progress)
+        return in_process.check_study(
+            Stages(study, read_layouts(study)), _workplace(study, progress, out)
+        ).results
 
 
 def update(source: Source, progress: Progress = silent, out: Folder | None = None) -> Results:
     """A solver's runs are kept in `out`/runs, as by `frfupdate run --out`; by default in results."""
     study = load(source)
     require_parameters(study)
-    stages = Stages(study, read_layout(study))
     with threadpool_limits(_BLAS_THREADS):
-        if study.model.kind == "command":
-            return in_process.update_solver(stages, _cache(study, out), progress)
-        return in_process.update_system(stages, progress)
+        return in_process.update_study(
+            Stages(study, read_layouts(study)), _workplace(study, progress, out)
+        ).results
+
+
+def suggest(source: Source, progress: Progress = silent, out: Folder | None = None) -> Results:
+    """The update, with `suggestions` of what else to update. For `out`, see `update`."""
+    study = load(source)
+    with threadpool_limits(_BLAS_THREADS):
+        return in_process.suggest_for(Stages(study, read_layouts(study)), _workplace(study, progress, out))
 
 
 def report(source: Source, results: Results) -> str:
@@ -58,5 +66,7 @@ def report(source: Source, results: Results) -> str:
     return report_stage.report(report_settings(study), study.folder, results)
 
 
-def _cache(study: Study, out: Folder | None) -> Path:
-    return Path(out or study.folder / "results", "runs")
+def _workplace(study: Study, progress: Progress, out: Folder | None) -> Workplace:
+    return Workplace(
+        study.folder, Path(out or study.folder / "results", "runs"), os.cpu_count() or 1, progress
+    )

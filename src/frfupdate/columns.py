@@ -114,7 +114,10 @@ _DECISIONS = {
     "determinable": Column("true or false", "Whether this test can determine it"),
     "rank": Column(COUNT, "From 1, the best"),
     "explains": Column(COUNT, "The share of the remaining misfit that it would explain"),
-    "change": Column("1 for a factor, kg for a point mass", "The change that would do so, to first order"),
+    "change": Column(
+        "1 for a factor, kg for a point mass, m/N or rad/(N m) for a structure's support",
+        "The change that would do so, to first order",
+    ),
     "group": Column(COUNT, "Candidates that the test cannot tell apart share this number"),
     "lines": Column(TEXT, "What to add to the study"),
 }

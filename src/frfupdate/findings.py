@@ -29,3 +29,8 @@ class Finding(NamedTuple):
 
 # Both a reduced model and a solver's rounds can fail to settle.
 NOT_CONVERGED = Code("not_converged", Gravity.UNSUPPORTED)
+
+
+def in_configuration(finding: Finding, name: str) -> Finding:
+    """The finding as one about that configuration. The first configuration's go without its name."""
+    return finding._replace(subject=f"{finding.subject} ({name})")

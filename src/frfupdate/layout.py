@@ -8,8 +8,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from frfupdate.frf import Channel, Grid, measured_dofs
+from frfupdate.findings import Finding
+from frfupdate.frf import Channel, Grid
 from frfupdate.sensors import Sensor
+
+Vector = tuple[float, float, float]
+
+
+class Point(NamedTuple):
+    """A test point in the model's axes."""
+
+    number: int
+    place: Vector
+    gap: float  # from the model's surface
+    axes: tuple[Vector, ...]  # of its own X, Y and Z
 
 
 class GridLayout(NamedTuple):
@@ -24,13 +36,17 @@ class Layout:
     """The channels and lines in use, and where on the model each sensor and force lies."""
 
     blocks: tuple[GridLayout, ...]
-    sensors: tuple[Sensor, ...]
+    sensors: tuple[Sensor, ...] = ()  # none where the test's labels are the model's own DOFs
+    # The rest is known where the test has a geometry.
+    points: tuple[Point, ...] = ()
+    traces: tuple[tuple[int, int], ...] = ()
+    findings: tuple[Finding, ...] = ()
+    alignment: str = ""  # how the points came onto the model
 
     @classmethod
     def of(cls, grids: Sequence[Grid]) -> "Layout":
         """With every sensor on the model's DOF of the same name."""
-        blocks = tuple(GridLayout(grid.channels, tuple(grid.frequency_hz.tolist())) for grid in grids)
-        return cls(blocks, tuple(map(Sensor.on, measured_dofs(grids))))
+        return cls(tuple(GridLayout(grid.channels, tuple(grid.frequency_hz.tolist())) for grid in grids))
 
     @cached_property
     def grids(self) -> list[Grid]:

@@ -59,6 +59,10 @@ class ParameterSpace:
         """Those values in order, with the initial value of any parameter left out."""
         return np.array([named.get(p.name, p.initial) for p in self.parameters], dtype=float)
 
+    def named(self, values: np.ndarray) -> dict[str, float]:
+        """The inverse of `values_of`."""
+        return dict(zip(self.names, values.tolist(), strict=True))
+
     def to_point(self, values: np.ndarray) -> np.ndarray:
         """Map values to [-1, 1]."""
         low, high = self._scaled_bounds

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from frfupdate.findings import Finding
+from frfupdate.findings import Finding, in_configuration
 
 # Is told, in a few words, what long work is doing now.
 Progress = Callable[[str], None]
@@ -22,3 +22,13 @@ class Remarks:
 
     def __add__(self, other: "Remarks") -> "Remarks":
         return Remarks(self.findings + other.findings, self.method + other.method)
+
+    def about(self, configuration: str) -> "Remarks":
+        """The same remarks as those of a later configuration."""
+        findings = [in_configuration(finding, configuration) for finding in self.findings]
+        return Remarks(findings, [(f"{label} ({configuration})", text) for label, text in self.method])
+
+    def without(self, other: "Remarks") -> "Remarks":
+        """Those that the other lacks."""
+        findings = [finding for finding in self.findings if finding not in other.findings]
+        return Remarks(findings, [row for row in self.method if row not in other.method])

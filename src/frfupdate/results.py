@@ -1,6 +1,6 @@
 """Everything that a study found, as tidy tables."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -95,6 +95,14 @@ class Results:
         table = self.labelled_parameters
         return dict(zip(table["parameter"], table["updated" if self.updated else "initial"], strict=True))
 
+    def of_configuration(self, name: str) -> "Results":
+        """With only that configuration's channels and modes. A study without any has the one named ""."""
+        if not name:
+            return self
+        fit = self.fit[self.fit["configuration"] == name]
+        curves = self.curves[self.curves["channel"].isin(fit.index)]
+        return replace(self, fit=fit, curves=curves, modes=self.modes[self.modes["configuration"] == name])
+
     def __repr__(self) -> str:
         return f"<Results: {self.summary['verdict']}. {self.summary['reason']}>"
 
@@ -104,7 +112,7 @@ class Results:
             raise InputError(
                 f"{folder}: holds a run, which would take these tables for its own; choose another"
             )
-        tables = _paths(folder)
+        tables = _paths(folder, self.summary.get("suggested", False))
         pages = [] if report is None else [Path(folder, "report.html")]
         with written_together([*tables.values(), *pages]) as drafts:
             self.write({name: drafts[path] for name, path in tables.items()})
@@ -114,22 +122,24 @@ class Results:
     @classmethod
     def open(cls, folder: Path | str) -> "Results":
         """What `save`, or `frfupdate run`, wrote into a folder."""
-        return cls.read(_paths(folder))
+        is_suggested = read_notes(Path(folder, "parameters.parquet")).get("suggested", False)
+        return cls.read(_paths(folder, is_suggested))
 
     def write(self, paths: dict[str, Path]) -> None:
-        for name in TABLES:
-            notes = self.summary if name == "parameters" else None
-            write_table(paths[name], getattr(self, name), notes, **_OWN_COLUMNS.get(name, {}))
+        """Write the tables of those names."""
+        write_tables({name: getattr(self, name) for name in paths}, paths, self.summary)
 
     @classmethod
     def read(cls, paths: dict[str, Path]) -> "Results":
-        stored = [name for name in TABLES if name not in _SINCE_FIRST_RELEASE or paths[name].exists()]
+        listed = [name for name in (*TABLES, "suggestions") if name in paths]
+        stored = [name for name in listed if name not in _SINCE_FIRST_RELEASE or paths[name].exists()]
         return cls(
             **{name: read_table(paths[name]) for name in stored}, summary=read_notes(paths["parameters"])
         )
 
 
-TABLES = tuple(entry.name for entry in fields(Results) if entry.name != "summary")
+# Those of a run or a check. The suggestions lie beside them, but belong to a command of their own.
+TABLES = tuple(entry.name for entry in fields(Results) if entry.name not in ("summary", "suggestions"))
 # Results that 0.1.0 stored have none of these.
 _SINCE_FIRST_RELEASE = TABLES[TABLES.index("pairs") :]
 _OF_ERROR = "1 for a gain, kg for a mass, 1/s for a decay, s for a delay"
@@ -165,5 +175,20 @@ _OWN_COLUMNS = {
 }
 
 
-def _paths(folder: Path | str) -> dict[str, Path]:
-    return {name: Path(folder, f"{name}.parquet") for name in TABLES}
+def read_values(path: Path) -> dict[str, float]:
+    """`Results.values`, from the table of parameters alone."""
+    nothing = pd.DataFrame()
+    return Results(read_table(path), nothing, nothing, nothing, nothing, summary=read_notes(path)).values
+
+
+def write_tables(tables: dict[str, pd.DataFrame], paths: dict[str, Path], summary: Any = None) -> None:
+    """Write some of the results. The summary goes with the parameters."""
+    for name, table in tables.items():
+        write_table(
+            paths[name], table, summary if name == "parameters" else None, **_OWN_COLUMNS.get(name, {})
+        )
+
+
+def _paths(folder: Path | str, is_suggested: bool) -> dict[str, Path]:
+    names = (*TABLES, "suggestions") if is_suggested else TABLES
+    return {name: Path(folder, f"{name}.parquet") for name in names}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
+from scipy import sparse
 
 from frfupdate.frf import Dof
 
@@ -21,12 +21,11 @@ class Sensor(NamedTuple):
         return cls(dof.unsigned, (dof.unsigned,), (1.0,))
 
 
-def weight_matrix(sensors: Sequence[Sensor]) -> tuple[list[Dof], np.ndarray]:
+def weight_matrix(sensors: Sequence[Sensor]) -> tuple[list[Dof], sparse.csr_array]:
     """The DOFs that the sensors touch, and the (sensor, DOF) weights on them."""
     dofs = list(dict.fromkeys(dof for sensor in sensors for dof in sensor.dofs))
     column = {dof: index for index, dof in enumerate(dofs)}
-    weights = np.zeros((len(sensors), len(dofs)))
-    for row, sensor in enumerate(sensors):
-        for dof, weight in zip(sensor.dofs, sensor.weights, strict=True):
-            weights[row, column[dof]] += weight
-    return dofs, weights
+    rows = [row for row, sensor in enumerate(sensors) for _ in sensor.dofs]
+    columns = [column[dof] for sensor in sensors for dof in sensor.dofs]
+    weights = [weight for sensor in sensors for weight in sensor.weights]
+    return dofs, sparse.csr_array((weights, (rows, columns)), shape=(len(sensors), len(dofs)))

@@ -22,7 +22,8 @@ from frfupdate.models.system import KINDS, Damping, System, Term
 from frfupdate.parameters import Parameter, ParameterSpace
 from frfupdate.updating.problem import Problem
 from frfupdate.updating.search import search
-from frfupdate.updating.verification import TOLERANCE, verify
+from frfupdate.updating.verification import verify
+from frfupdate.models.reduction.stand_in import TOLERANCE, stand_in
 
 SPACE = ParameterSpace(tuple(Parameter(name, 1.0, 0.6, 1.4) for name in ("left", "thickness", "mass")))
 TRUTH = np.array([0.78, 1.09, 1.2])
@@ -97,11 +98,11 @@ def test_the_verified_answer_agrees_with_a_direct_solve(variant):
     assert reduction.system.rigid_modes == variant.get("free", 0)
     exact = direct(system, TRUTH)
     problem = posed(reduction, exact)
-    verified = verify(problem, search(problem, starts=2), system, reduction)
-    values = SPACE.to_values(verified.answer.point)
+    verified = stand_in(system, reduction, SPACE, Scope.of([GRID]))
+    values = SPACE.to_values(verify(problem, search(problem, starts=2), [verified]).point)
     np.testing.assert_allclose(values, TRUTH, rtol=1e-4)
     np.testing.assert_allclose(
-        DenseModel(verified.reduced, SPACE.names).solve(values).frf(GRID), exact, rtol=2e-3
+        DenseModel(verified.system, SPACE.names).solve(values).frf(GRID), exact, rtol=2e-3
     )
     np.testing.assert_allclose(solve_exactly(system, SPACE.names, TRUTH, [GRID]).frf(GRID), exact, rtol=1e-4)
 
@@ -113,10 +114,11 @@ def test_enrichment_repairs_a_poor_basis():
     problem = posed(poor, direct(system, TRUTH))
     first = search(problem, starts=2)
     assert np.abs(SPACE.to_values(first.point) / TRUTH - 1).max() > 0.005
-    verified = verify(problem, first, system, poor)
+    verified = stand_in(system, poor, SPACE, scope)
+    answer = verify(problem, first, [verified])
     assert verified.errors[0] > 100 * TOLERANCE
     assert verified.errors[-1] <= TOLERANCE
-    np.testing.assert_allclose(SPACE.to_values(verified.answer.point), TRUTH, rtol=1e-4)
+    np.testing.assert_allclose(SPACE.to_values(answer.point), TRUTH, rtol=1e-4)
 
 
 def test_repeated_frequencies_are_all_found():

@@ -51,7 +51,7 @@ def test_a_channel_that_the_model_cannot_move_is_left_out():
     prepared = Prepared(api.load(loose_masses(1, ["1X/1X", "1Y/1X"])))
     moving, still = prepared.measured.frfs
     crosstalk = replace(still, values=0.05 * moving.values)
-    problem, findings = prepared.stages.problem.pose(prepared.model, Measured([moving, crosstalk]))
+    problem, findings = prepared.stages.problem.pose([prepared.model], [Measured([moving, crosstalk])])
     assert [(each.code.name, each.subject) for each in findings] == [("uncoupled_channel", "1Y+/1X+")]
     assert problem.space.to_values(search(problem).point) == pytest.approx([900])
 

@@ -11,7 +11,7 @@ with session.refusing():
 
 RUNS = study.audit.runs
 PLACES |= {
-    f"audit/{name}": PaperStages(each.study, stages.layout, RUNS, RUNS, judged=False)
+    f"audit/{name}": PaperStages(each.study, stages.layouts, RUNS, RUNS, judged=False)
     for name, each in VARIANTS.items()
 }
 VARIANT = OUT + "{place,audit/[^/]+}/"

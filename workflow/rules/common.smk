@@ -1,5 +1,28 @@
-# The functions that name the inputs and outputs of the surrogates' and the paper's rules.
+# The functions that name the inputs and outputs of the rules.
 # Each reads the constants and the imports of the rule file that its heading names.
+
+
+# For study.smk and system.smk
+
+
+def of_each_test(name):
+    """That stage file of every configuration."""
+    return [f"{STAGES}{folder}{name}.parquet" for folder in TEST_FOLDERS]
+
+
+def settings_of_test(script, stage):
+    """A rule's `settings`, for the configuration that its wildcard names. Bad ones are refused at once."""
+    with session.refusing():
+        settings = list(map(stage, stages.tests))
+    return plan.settings(script, lambda w: settings[TEST_FOLDERS.index(w.test)])
+
+
+def system_to_simulate(wildcards):
+    """A deck's simulation runs its solver instead."""
+    test = study.tests[TEST_FOLDERS.index(wildcards.test)]
+    if test.simulations and test.model.kind != "deck":
+        return {"system": f"{STAGES}{wildcards.test}system.parquet"}
+    return {}
 
 
 # For surrogate.smk

@@ -8,7 +8,7 @@ from frfupdate.paper.variants import check_paper
 with session.refusing():
     check_paper(study)
 
-paper = PLACES[HOME] = PaperStages(study, stages.layout, study.paper.runs)
+paper = PLACES[HOME] = PaperStages(study, stages.layouts, study.paper.runs)
 PAPER = OUT + "paper/"
 
 

@@ -6,7 +6,7 @@ from frfupdate.paper.readings import folder_name, search_readings
 READINGS = [HOME]
 for name, reading in list(search_readings(study).items())[1:]:
     READINGS.append(f"paper/readings/{folder_name(name)}")
-    PLACES[READINGS[-1]] = PaperStages(reading, stages.layout, study.paper.runs)
+    PLACES[READINGS[-1]] = PaperStages(reading, stages.layouts, study.paper.runs)
 READING = OUT + "{place,paper/readings/[^/]+}/"
 
 

@@ -1,9 +1,13 @@
 # The stages of every study.
 
+from frfupdate.pipeline.draw import DRAWN
 from frfupdate.results import TABLES
 
 RESULTS = {name: f"{OUT}{name}.parquet" for name in TABLES}
 TEST = {"measured": STAGES + "measured.parquet", "identified": STAGES + "identified.parquet"}
+# The files of a later configuration lie in a folder of their own, which the wildcard `test` names.
+TEST_FOLDERS = ["", *(f"configurations/{number + 1}/" for number in stages.tests[1:])]
+TESTS = {name: of_each_test(name) for name in TEST}
 EXPORT = stages.export(Path(OUT + "updated_model"))
 EXPORTED = [f"{EXPORT.target}/{name}" for name in EXPORT.files]
 # The paper has a report of its own, beside which this one is only the last, refined step.
@@ -11,15 +15,19 @@ PAGE = OUT + ("refined_update.html" if study.paper else "report.html")
 TARGETS += [PAGE, *RESULTS.values(), *EXPORTED]
 
 
+wildcard_constraints:
+    test="(configurations/[0-9]+/)?",
+
+
 rule identify:
     """Find the modes in the measured FRFs."""
     input:
-        measured=TEST["measured"],
-        settings=plan.settings("identify", stages.problem.fit),
+        measured=STAGES + "{test}measured.parquet",
+        settings=settings_of_test("identify", stages.identify),
     output:
-        identified=TEST["identified"],
+        identified=STAGES + "{test}identified.parquet",
     log:
-        LOGS + "identify.log",
+        LOGS + "{test}identify.log",
     conda:
         plan.environment
     params:
@@ -32,7 +40,7 @@ rule export:
     """Write the updated model, its FRFs, and a study that starts from it."""
     input:
         **RESULTS,
-        **({} if EXPORT.solver else {"system": STAGES + "system.parquet"}),
+        systems=[path for path, test in zip(of_each_test("system"), EXPORT.tests) if test.has_matrices],
         settings=plan.settings("export", EXPORT),
     output:
         # Not the folder itself, which Snakemake would empty of whatever the user has put there.

@@ -1,19 +1,20 @@
-# The stages of a study whose matrices are known: a structure, or an export.
+# The stages of a study whose model becomes a system: a structure, an export or a deck.
 
-with session.refusing():
-    ASSEMBLING = stages.assemble()
+# A deck's solver runs side by side, on all the cores there are.
+SOLVER_CORES = workflow.cores if any(test.model.kind == "deck" for test in study.tests) else 1
 
 
 rule assemble:
     """Build the FE model's matrices."""
     input:
-        settings=plan.settings("assemble", ASSEMBLING),
+        settings=settings_of_test("assemble", stages.assemble),
     output:
-        system=STAGES + "system.parquet",
+        system=STAGES + "{test}system.parquet",
     log:
-        LOGS + "assemble.log",
+        LOGS + "{test}assemble.log",
     conda:
         plan.environment
+    threads: SOLVER_CORES
     params:
         job=plan.job,
     shell:
@@ -23,12 +24,12 @@ rule assemble:
 rule measure:
     """Read or simulate the measured FRFs."""
     input:
-        **({"system": STAGES + "system.parquet"} if study.simulations else {}),
-        settings=plan.settings("measure", stages.measure()),
+        unpack(system_to_simulate),
+        settings=settings_of_test("measure", stages.measure),
     output:
-        measured=STAGES + "measured.parquet",
+        measured=STAGES + "{test}measured.parquet",
     log:
-        LOGS + "measure.log",
+        LOGS + "{test}measure.log",
     conda:
         plan.environment
     params:
@@ -40,13 +41,13 @@ rule measure:
 rule reduce:
     """Reduce a large model to one that is quick to search on."""
     input:
-        system=STAGES + "system.parquet",
-        settings=plan.settings("reduce", stages.reduce()),
+        system=STAGES + "{test}system.parquet",
+        settings=settings_of_test("reduce", stages.reduce),
     output:
-        reduced=STAGES + "reduced.parquet",
-        basis=STAGES + "basis.parquet",
+        reduced=STAGES + "{test}reduced.parquet",
+        basis=STAGES + "{test}basis.parquet",
     log:
-        LOGS + "reduce.log",
+        LOGS + "{test}reduce.log",
     conda:
         plan.environment
     params:
@@ -59,8 +60,8 @@ rule update:
     """Fit the parameters by robust least squares."""
     input:
         **({"hint": STAGES + "global_answer.parquet"} if study.method.searches_globally else {}),
-        **TEST,
-        reduced=STAGES + "reduced.parquet",
+        **TESTS,
+        reduced=of_each_test("reduced"),
         settings=plan.settings("update", stages.update()),
     output:
         answer=STAGES + "searched.parquet",
@@ -77,20 +78,21 @@ rule update:
 rule verify:
     """Check the answer on the full model."""
     input:
-        **TEST,
-        system=STAGES + "system.parquet",
-        reduced=STAGES + "reduced.parquet",
-        basis=STAGES + "basis.parquet",
+        **TESTS,
+        system=of_each_test("system"),
+        reduced=of_each_test("reduced"),
+        basis=of_each_test("basis"),
         answer=STAGES + "searched.parquet",
         settings=plan.settings("verify", stages.verify()),
     output:
         answer=STAGES + "verified.parquet",
-        reduced=STAGES + "enriched.parquet",
-        confirmed=STAGES + "confirmed.parquet",
+        reduced=of_each_test("enriched"),
+        confirmed=of_each_test("confirmed"),
     log:
         LOGS + "verify.log",
     conda:
         plan.environment
+    threads: SOLVER_CORES
     params:
         job=plan.job,
     shell:
@@ -100,13 +102,14 @@ rule verify:
 rule assess:
     """Work out the intervals, the findings and the verdict."""
     input:
-        **TEST,
+        **TESTS,
         answer=STAGES + "verified.parquet",
-        reduced=STAGES + "enriched.parquet",
-        confirmed=STAGES + "confirmed.parquet",
+        first=of_each_test("reduced"),
+        reduced=of_each_test("enriched"),
+        confirmed=of_each_test("confirmed"),
         settings=plan.settings("assess", stages.problem),
     output:
-        **RESULTS,
+        **{name: path for name, path in RESULTS.items() if name not in DRAWN},
     log:
         LOGS + "assess.log",
     conda:
@@ -115,3 +118,21 @@ rule assess:
         job=plan.job,
     shell:
         plan.command("assess")
+
+
+rule draw:
+    """Put the test's points and the pairs of modes on the model's surface."""
+    input:
+        **TESTS,
+        parameters=RESULTS["parameters"],
+        settings=plan.settings("draw", stages.draw()),
+    output:
+        **{name: RESULTS[name] for name in DRAWN},
+    log:
+        LOGS + "draw.log",
+    conda:
+        plan.environment
+    params:
+        job=plan.job,
+    shell:
+        plan.command("draw")

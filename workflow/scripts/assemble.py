@@ -1,12 +1,15 @@
 """The study's model as matrices and the formulas that multiply them."""
 
+from threadpoolctl import threadpool_limits
+
 from frfupdate.jobs.job import Job, run
 from frfupdate.pipeline.assemble import AssembleSettings, assemble
 from frfupdate.store.systems import write_system
 
 
+@threadpool_limits.wrap(1)  # its cores are for a deck's solver; more threads here would change digits
 def main(job: Job) -> None:
-    write_system(job.output["system"], assemble(job.settings(AssembleSettings), job.folder))
+    write_system(job.output["system"], assemble(job.settings(AssembleSettings), job.workplace))
 
 
 if __name__ == "__main__":

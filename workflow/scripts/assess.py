@@ -3,20 +3,20 @@
 from frfupdate.assembly.problem import ProblemSettings
 from frfupdate.jobs.job import Job, run
 from frfupdate.pipeline.assess import Update, assess
+from frfupdate.pipeline.verify import Verified
 from frfupdate.store.answers import read_answer
-from frfupdate.store.identified import read_test
+from frfupdate.store.identified import read_tests
 from frfupdate.store.systems import read_system
-from frfupdate.updating.verification import Verified
 
 
 def main(job: Job) -> None:
     settings = job.settings(ProblemSettings)
     answer, remarks = read_answer(job.input["answer"])
-    verified = Verified(
-        answer, read_system(job.input["reduced"]), read_system(job.input["confirmed"]), remarks
+    first, reduced, confirmed = (
+        list(map(read_system, job.input[name])) for name in ("first", "reduced", "confirmed")
     )
-    measured = read_test(job.input)
-    assess(settings, measured, Update.of(verified, settings.space), job.progress).write(job.output)
+    update = Update.of(Verified(answer, reduced, confirmed, remarks), first, settings)
+    assess(settings, read_tests(job.input), update, job.progress).write(job.output)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ def main(job: Job) -> None:
     measured = read_test(job.input)
     state = read_state(job.input["state"])
     runs = read_requested(job.input["runs"], state, settings.coordinates)
-    assess(settings.problem, measured, final_update(settings, measured, state, runs), job.progress).write(
+    assess(settings.problem, [measured], final_update(settings, measured, state, runs), job.progress).write(
         job.output
     )
 

@@ -8,9 +8,9 @@ from frfupdate.store.systems import read_system
 
 def main(job: Job) -> None:
     settings = job.settings(ExportSettings)
-    system = read_system(job.input["system"]) if "system" in job.input else None
+    systems = list(map(read_system, job.input.get("systems", [])))
     paths = dict(zip(settings.files, job.output["files"], strict=True))
-    export(settings, job.folder, Results.read(job.input), system, paths)
+    export(settings, job.folder, Results.read(job.input), systems, paths)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """The study's optimizer, on its surrogate or on the model: a start for the update."""
 
 from frfupdate.jobs.job import Job, run
-from frfupdate.models.dense import DenseModel
 from frfupdate.parquet import read_table
 from frfupdate.pipeline.global_search import GlobalSearchSettings, Scored, global_search
 from frfupdate.store.answers import write_values
@@ -13,7 +12,7 @@ from frfupdate.store.systems import read_system
 def main(job: Job) -> None:
     settings = job.settings(GlobalSearchSettings)
     space = settings.problem.space
-    model = DenseModel(read_system(job.input["reduced"]), space.names)
+    (model,) = settings.problem.models([read_system(job.input["reduced"])])
     scored = None
     if "trained" in job.input:
         scored = Scored(read_surrogates(job.input["trained"])[0], read_table(job.input["scores"]))

@@ -8,9 +8,8 @@ from frfupdate.store.systems import read_system
 
 def main(job: Job) -> None:
     settings = job.settings(MeasureSettings)
-    true_frfs = None
-    if "system" in job.input:
-        true_frfs = true_frfs_of(read_system(job.input["system"]), settings.space)
+    system = read_system(job.input["system"]) if "system" in job.input else None
+    true_frfs = true_frfs_of(settings, system, job.workplace)
     write_measured(job.output["measured"], measure(settings, job.folder, true_frfs))
 
 

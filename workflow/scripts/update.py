@@ -1,19 +1,18 @@
 """Robust least squares from several starts, and from a global search's answer if there is one."""
 
 from frfupdate.jobs.job import Job, run
-from frfupdate.models.dense import DenseModel
 from frfupdate.pipeline.update import UpdateSettings, update
 from frfupdate.store.answers import read_values, write_answer
-from frfupdate.store.identified import read_test
+from frfupdate.store.identified import read_tests
 from frfupdate.store.systems import read_system
 
 
 def main(job: Job) -> None:
     settings = job.settings(UpdateSettings)
     space = settings.problem.space
-    model = DenseModel(read_system(job.input["reduced"]), space.names)
+    reduced = list(map(read_system, job.input["reduced"]))
     global_answer = read_values(job.input["hint"]) if "hint" in job.input else None
-    answer, remarks = update(settings, model, read_test(job.input), global_answer, job.progress)
+    answer, remarks = update(settings, reduced, read_tests(job.input), global_answer, job.progress)
     write_answer(job.output["answer"], space, answer, remarks)
 
 

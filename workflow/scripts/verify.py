@@ -1,26 +1,28 @@
 """The answer checked on the full model; where they disagree, a better basis and a better answer."""
 
+from threadpoolctl import threadpool_limits
+
 from frfupdate.jobs.job import Job, run
 from frfupdate.models.reduction.basis import Reduction
 from frfupdate.pipeline.verify import VerifySettings, verify
 from frfupdate.store.answers import read_answer, write_answer
-from frfupdate.store.identified import read_test
+from frfupdate.store.identified import read_tests
 from frfupdate.store.systems import read_basis, read_system, write_system
 
 
+@threadpool_limits.wrap(1)  # its cores are for a deck's solver; more threads here would change digits
 def main(job: Job) -> None:
     settings = job.settings(VerifySettings)
-    verified = verify(
-        settings,
-        read_system(job.input["system"]),
-        Reduction(read_system(job.input["reduced"]), read_basis(job.input["basis"])),
-        read_test(job.input),
-        read_answer(job.input["answer"]),
-        job.announce,
+    systems = list(map(read_system, job.input["system"]))
+    reductions = list(
+        map(Reduction, map(read_system, job.input["reduced"]), map(read_basis, job.input["basis"]))
     )
+    searched = read_answer(job.input["answer"])
+    verified = verify(settings, systems, reductions, read_tests(job.input), searched, job.workplace)
     write_answer(job.output["answer"], settings.problem.space, verified.answer, verified.remarks)
-    write_system(job.output["reduced"], verified.reduced)
-    write_system(job.output["confirmed"], verified.confirmed)
+    for name in "reduced", "confirmed":
+        for path, system in zip(job.output[name], getattr(verified, name), strict=True):
+            write_system(path, system)
 
 
 if __name__ == "__main__":

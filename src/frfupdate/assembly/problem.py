@@ -1,8 +1,10 @@
 """From the keys that choose and weigh the data to the problem that they pose."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from pydantic import Field
 
 from frfupdate.errors import InputError
 from frfupdate.experiment.errors import Assumptions, MeasurementErrors, Weighing
@@ -10,10 +12,13 @@ from frfupdate.experiment.measured import Measured
 from frfupdate.experiment.selection import Selection, Selector, select, without_hum
 from frfupdate.experiment.vibration_test import VibrationTest
 from frfupdate.findings import Finding
-from frfupdate.frf import ROTATIONS
+from frfupdate.frf import ROTATIONS, Channel, Dof
 from frfupdate.models.expression import scalar
+from frfupdate.models.logarithmic import model_of
 from frfupdate.models.model import Model
+from frfupdate.models.system import System
 from frfupdate.parameters import ParameterSpace
+from frfupdate.remarks import Remarks
 from frfupdate.settings import Section
 from frfupdate.study.conditions import ConditionsSection
 from frfupdate.study.fitting import FitSection
@@ -25,36 +30,67 @@ from frfupdate.updating.weighing import WeighingResidual
 _SAME_WINDOW = 0.05  # the relative difference of decays up to which one value serves
 
 
-class ProblemSettings(Section):
-    """The parameters, and what of the data they are fitted to."""
+class Setup(Section):
+    """One test: what of its data is used, and what is known of it."""
 
-    parameters: dict[str, ParameterSection]
     fit: FitSection
     conditions: ConditionsSection | None = None  # none for an exact test
     measured_damping: bool = False
+    name: str = ""
+    family: int = 0
+    added_masses: tuple[tuple[int, float], ...] = ()
+    predict: tuple[str, ...] = ()
     # The files' nodes and DOFs by the model's, where the study renames them.
     own_nodes: dict[int, int] = {}
     own_dofs: dict[str, str] = {}
-
-    @property
-    def space(self) -> ParameterSpace:
-        return build_space(self.parameters)
+    placing: Remarks = Field(default_factory=Remarks)  # on its points
 
     def test(self, measured: Measured) -> VibrationTest:
         """The measurements, with what is chosen of them and what is known of their errors."""
         test = chosen_test(self.fit, measured)
         if self.measured_damping and measured.identified is not None:
             _require_damping(test)
-        test = replace(test, lends_damping=self.measured_damping)
+        quantity = test.blocks[0].grid.channels[0].quantity if test.blocks else "accelerance"
+        ends = [map(Dof.parse, channel.split("/")) for channel in self.predict]
+        test = replace(
+            test,
+            lends_damping=self.measured_damping,
+            added_masses=self.added_masses,
+            predicted=tuple(Channel(response, reference, quantity) for response, reference in ends),
+            name=self.name,
+            family=self.family,
+        )
         return test if self.conditions is None else _under(self.conditions, test)
 
-    def pose(self, model: Model, measured: Measured) -> tuple[Problem, list[Finding]]:
+
+class ProblemSettings(Section):
+    """The parameters, and the tests that they are fitted to."""
+
+    parameters: dict[str, ParameterSection]  # the free ones
+    setups: tuple[Setup, ...]
+    fixed: dict[str, ParameterSection] = {}
+    own: dict[str, tuple[str, str]] = {}  # the parameter and the configuration of each that has one
+
+    @property
+    def space(self) -> ParameterSpace:
+        return build_space(self.parameters)
+
+    @property
+    def first(self) -> Setup:
+        """For the stages that serve only studies of one test."""
+        return self.setups[0]
+
+    def models(self, systems: Sequence[System]) -> list[Model]:
+        """Small systems as functions of the parameters."""
+        return [model_of(system, self.space.names) for system in systems]
+
+    def pose(self, models: Sequence[Model], measured: Sequence[Measured]) -> tuple[Problem, list[Finding]]:
         """The problem, and the findings on any channels that had to be left out of it."""
-        test = self.test(measured)
-        problem = Problem(self.space, (test,), (model,), self._priors())
+        tests = tuple(setup.test(each) for setup, each in zip(self.setups, measured, strict=True))
+        problem = Problem(self.space, tests, tuple(models), self._priors())
         # Beside FRFs, a weighed mass enters together with their calibration, once the levels are fitted.
-        if not test.blocks and test.assumptions and test.assumptions.weighing:
-            weighing = WeighingResidual(0, test.assumptions.weighing, model.solve(self.space.initial))
+        if not problem.blocks and tests[0].assumptions and tests[0].assumptions.weighing:
+            weighing = WeighingResidual(0, tests[0].assumptions.weighing, models[0].solve(self.space.initial))
             problem = replace(problem, further=(weighing,))
         return screen(problem)
 

@@ -1,7 +1,8 @@
 """From a problem, and its answer if there is one, to the results that the user reads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from frfupdate.assessment import tables
 from frfupdate.assessment.budget import budget_table, combinations_table
 from frfupdate.assessment.causes import merged_by_cause, root_cause_first
+from frfupdate.assessment.changes import changes_table
 from frfupdate.assessment.checks.catalogue import run_checks
 from frfupdate.assessment.comparison import channel_rows, curves_table, fit_table
 from frfupdate.assessment.evidence import Evidence
@@ -17,6 +19,8 @@ from frfupdate.assessment.intervals import intervals
 from frfupdate.assessment.jackknife import jackknife
 from frfupdate.assessment.method import method_of_check, method_of_update
 from frfupdate.assessment.mode_pairs import macs_table, pairs_table
+from frfupdate.assessment.outlook import outlook
+from frfupdate.assessment.predictions import with_bands
 from frfupdate.assessment.sampling import sample_answers
 from frfupdate.assessment.spread import spread_of
 from frfupdate.assessment.verdict import by_gravity, verdict
@@ -33,11 +37,17 @@ from frfupdate.updating.search import Answer, polish
 Relabel = Callable[[Finding], Finding]
 
 
-def assess_initial(initial: Trial, remarks: Remarks, relabel: Relabel = lambda finding: finding) -> Results:
+def assess_initial(
+    initial: Trial, remarks: Remarks, relabel: Relabel = lambda finding: finding, has_derivatives: bool = True
+) -> Results:
     """The results of a check: the findings on the data, and the initial model beside it."""
     evidence = Evidence(initial)
     remarks = Remarks(run_checks(evidence)) + remarks + Remarks(method=method_of_check(initial))
-    return _results(evidence, tables.parameters_table(initial.problem.space), remarks, relabel)
+    parameters = tables.parameters_table(initial.problem.space)
+    if not len(parameters) or not has_derivatives:
+        return _results(evidence, parameters, remarks, relabel)
+    results = _results(evidence, parameters.assign(**outlook(initial)), remarks, relabel)
+    return replace(results, sensitivities=tables.sensitivities_table(initial))
 
 
 def assess(
@@ -47,8 +57,12 @@ def assess(
     remarks: Remarks,
     progress: Progress = silent,
     relabel: Relabel = lambda finding: finding,
+    twins: Mapping[str, str] | None = None,
 ) -> Results:
-    """`initial` and `confirmed` are the real models' responses; the problem's own give only derivatives."""
+    """`initial` and `confirmed` are the real models' responses; the problem's own give only derivatives.
+
+    `twins` gives each configuration's own parameter the first configuration's.
+    """
     problem = initial.problem.with_errors(answer.errors)
     space = problem.space
     linearized = problem.at(answer.point)
@@ -69,8 +83,10 @@ def assess(
     own = Remarks(run_checks(evidence) + trust.findings, method_of_update(evidence))
     remarks = own + remarks + Remarks(method=method_of_check(initial))
     results = _results(evidence, tables.parameters_table(space, (updated.values, trust)), remarks, relabel)
+    results = with_bands(results, evidence, linearized, spread)
     return replace(
         results,
+        changes=changes_table(space, spread, twins or {}),
         starts=tables.starts_table(space, answer),
         movement=tables.movement_table(space, refits),
         sensitivities=tables.sensitivities_table(linearized),
@@ -91,30 +107,48 @@ def _allowed_for(trial: Trial, estimated: Estimate | None) -> np.ndarray | float
 
 
 def _results(evidence: Evidence, parameters: pd.DataFrame, remarks: Remarks, relabel: Relabel) -> Results:
-    trials = {"initial": evidence.initial}
-    if evidence.updated is not None:
-        trials["updated"] = evidence.updated
     problem = evidence.initial.problem
-    channels = [channel for _, channel in channel_rows(problem)]
-    findings = root_cause_first(merged_by_cause(remarks.findings, channels))
+    findings = root_cause_first(_merged(remarks.findings, evidence))
     findings = by_gravity(list(map(relabel, findings)))
-    is_updated = "updated" in trials
+    is_updated = evidence.updated is not None
     word, reason = verdict(findings, is_updated)
-    summary = {"updated": is_updated, "verdict": word, "reason": reason, "method": remarks.method}
-    fit = fit_table(problem, trials)
+    summary: dict[str, Any] = {
+        "updated": is_updated,
+        "verdict": word,
+        "reason": reason,
+        "method": remarks.method,
+    }
+    if problem.tests[0].name:
+        summary["configurations"] = [test.name for test in problem.tests]
+
+    def of_each_test(table_of: Callable[[Evidence], pd.DataFrame]) -> pd.DataFrame:
+        return tables.by_configuration(problem, list(map(table_of, evidence.by_test)))
+
+    fit = of_each_test(lambda each: fit_table(each.initial.problem, each.trials))
     fitted = fit[fit["role"] == "fitted"]
     for name, column in fitted.filter(like="rms_db").items():
-        summary[name] = float(np.sqrt((column**2).mean()))
+        summary[str(name)] = float(np.sqrt((column**2).mean()))
     for name, column in fitted.filter(like="frac").items():
-        summary[name] = float(column.mean())
+        summary[str(name)] = float(column.mean())
     return Results(
         parameters,
         fit,
-        tables.modes_table(trials),
+        of_each_test(lambda each: tables.modes_table(each.trials)),
         tables.findings_table(findings),
-        curves_table(problem, trials),
-        pairs=pairs_table(evidence.latest, evidence.comparisons),
-        macs=macs_table(evidence.comparisons),
-        test_errors=errors_table(found_errors(problem.tests[0], evidence.estimate)),
+        curves_table(problem, evidence.trials),
+        pairs=of_each_test(lambda each: pairs_table(each.latest, each.comparisons)),
+        macs=of_each_test(lambda each: macs_table(each.comparisons)),
+        test_errors=of_each_test(
+            lambda each: errors_table(found_errors(each.initial.problem.tests[0], each.estimate))
+        ),
         summary=summary,
     )
+
+
+def _merged(findings: list[Finding], evidence: Evidence) -> list[Finding]:
+    """By cause, within each test."""
+    rows = channel_rows(evidence.initial.problem)
+    for number, test in enumerate(evidence.initial.problem.tests):
+        channels = [channel for index, channel in rows if index == number]
+        findings = merged_by_cause(findings, channels, f" ({test.name})" if number else "")
+    return findings

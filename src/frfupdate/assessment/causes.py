@@ -21,12 +21,17 @@ _SYMPTOMS = (
 _DOF = re.compile(r"-?\d+(?:R?[XYZ]|S)[+-]")
 
 
-def merged_by_cause(findings: Sequence[Finding], channels: Sequence[Channel]) -> list[Finding]:
-    """Findings of one code on all the channels, or on all those of a sensor or a force, become one."""
-    groups = {ALL_CHANNELS: {str(channel) for channel in channels}}
+def merged_by_cause(
+    findings: Sequence[Finding], channels: Sequence[Channel], ending: str = ""
+) -> list[Finding]:
+    """Findings of one code on all the channels, or on all those of a sensor or a force, become one.
+
+    The subjects of a later configuration's findings have an `ending`.
+    """
+    groups = {ALL_CHANNELS: {f"{channel}{ending}" for channel in channels}}
     for channel in channels:
-        groups.setdefault(f"sensor {channel.response}", set()).add(str(channel))
-        groups.setdefault(f"force {channel.reference}", set()).add(str(channel))
+        groups.setdefault(f"sensor {channel.response}", set()).add(f"{channel}{ending}")
+        groups.setdefault(f"force {channel.reference}", set()).add(f"{channel}{ending}")
 
     by_code: dict[Code, dict[str, Finding]] = {}
     merged = []
@@ -42,7 +47,7 @@ def merged_by_cause(findings: Sequence[Finding], channels: Sequence[Channel]) ->
                 message = (
                     f"All {len(members)} channels are alike in this. Take {first.subject}: {first.message}"
                 )
-                merged.append(Finding(code, name, message))
+                merged.append(Finding(code, name + ending, message))
                 for member in members:
                     del by_channel[member]
         merged += by_channel.values()

@@ -29,6 +29,26 @@ class Evidence:
         """The updated model if there is one, and otherwise the initial."""
         return self.updated or self.initial
 
+    @property
+    def trials(self) -> dict[str, Trial]:
+        """The `initial` one, and any `updated` one."""
+        return {"initial": self.initial} | ({"updated": self.updated} if self.updated else {})
+
+    @cached_property
+    def by_test(self) -> list["Evidence"]:
+        """The same for each test alone, which is what a check is given."""
+        if len(self.initial.responses) == 1:
+            return [self]
+        return [
+            Evidence(
+                self.initial.of_test(number),
+                self.updated and self.updated.of_test(number),
+                self.answer,
+                self.estimate and replace(self.estimate, test=number),
+            )
+            for number in range(len(self.initial.responses))
+        ]
+
     @cached_property
     def comparisons(self) -> dict[str, list[Comparison]]:
         """The modes of the `initial` model and of any `updated` one, beside the test's."""

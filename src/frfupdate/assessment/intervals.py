@@ -61,9 +61,9 @@ def intervals(trial: Trial, spread: Spread) -> Intervals:
     space = problem.space
     point = spread.point
     deviation = spread.deviation
-    width_by_data = COVERAGE * np.sqrt(spread.from_data.diagonal())
-    is_useful = width_by_data * space.slope(trial.values) < _USEFUL * np.abs(trial.values)
-    vague = (COVERAGE * spread.noise_deviation > VAGUE) | ((width_by_data > VAGUE) & ~is_useful)
+    vague = (COVERAGE * spread.noise_deviation > VAGUE) | is_vague(
+        trial, np.sqrt(spread.from_data.diagonal())
+    )
 
     # A start that fits as well somewhere else, such as a mirror image, is an answer too.
     to_rivals = _furthest(point, spread.rivals)
@@ -115,6 +115,13 @@ def intervals(trial: Trial, spread: Spread) -> Intervals:
     if moved:
         findings.append(Finding(UNSTABLE, ", ".join(moved), _UNSTABLE))
     return Intervals(low, high, status, _correlation(spread.covariance).clip(-1, 1), findings)
+
+
+def is_vague(trial: Trial, deviation: np.ndarray) -> np.ndarray:
+    """Which parameters would be left undetermined by those standard deviations in the unit box."""
+    width = COVERAGE * deviation
+    is_useful = width * trial.problem.space.slope(trial.values) < _USEFUL * np.abs(trial.values)
+    return (width > VAGUE) & ~is_useful
 
 
 def _only_damps(trial: Trial) -> np.ndarray:

@@ -22,17 +22,15 @@ def method_of_update(evidence: Evidence) -> list[Row]:
     rows.append(("Residual", f"Neighbouring lines correlate by {noise.lag_one(evidence.latest):.2f}"))
     rows.append(("Assumed of the test", _assumed(problem.tests[0].assumptions)))
     if evidence.estimate is not None:
-        pairs = evidence.estimate.pairs
-        if pairs is None:
+        pairs = evidence.estimate.all_pairs
+        if not pairs:
             text = (
                 "Too few modes pair, so usual errors of the test and the model are carried through the "
                 "levels' fit"
             )
         else:
-            text = (
-                f"From {len(pairs.pairing.test)} paired modes, with the errors of the test and the model's "
-                "form"
-            )
+            count = sum(len(each.pairing.test) for each in pairs)
+            text = f"From {count} paired modes, with the errors of the test and the model's form"
         rows.append(("Intervals", text))
     if answer.errors:
         rows.append(

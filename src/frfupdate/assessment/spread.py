@@ -68,7 +68,7 @@ def spread_of(
             variances["noise"] += variances.pop("prior")  # what no data touch at all
         window_shift = estimate.window_shift
 
-    if estimate is None or estimate.pairs is None:
+    if estimate is None or not estimate.all_pairs:
         unbounded = point - information.response_to(information.gradient)
     else:
         unbounded = estimate.posterior.rows.point + estimate.posterior.step

@@ -11,7 +11,7 @@ from frfupdate.assessment.jackknife import Refit
 from frfupdate.experiment.as_tested import measured_ratios
 from frfupdate.findings import Finding
 from frfupdate.parameters import ParameterSpace
-from frfupdate.updating.problem import Trial
+from frfupdate.updating.problem import Problem, Trial
 from frfupdate.updating.search import Answer
 
 MODES_BEYOND_BAND = 1.25  # times the highest line
@@ -32,6 +32,22 @@ def parameters_table(
     columns["bound_low"], columns["bound_high"] = space.bounds
     columns["scale"] = ["log" if parameter.log else "linear" for parameter in space.parameters]
     return pd.DataFrame(columns)
+
+
+def fixed_table(space: ParameterSpace, is_update: bool) -> pd.DataFrame:
+    """The rows of the parameters that stay as they are."""
+    unmoved = Intervals(space.initial, space.initial, ["fixed"] * len(space), np.eye(len(space)), [])
+    if is_update:
+        return parameters_table(space, (space.initial, unmoved))
+    return parameters_table(space).assign(expected_std=np.nan, determinable=False)
+
+
+def by_configuration(problem: Problem, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """One table from each test's, with its configuration's name if it has one."""
+    if not problem.tests[0].name:
+        return tables[0]
+    named = [table.assign(configuration=test.name) for test, table in zip(problem.tests, tables, strict=True)]
+    return pd.concat([table for table in named if len(table)] or named[:1], ignore_index=True)
 
 
 def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:

@@ -9,11 +9,12 @@ from frfupdate.files import written_together
 from frfupdate.formats.frf.table import to_table
 from frfupdate.formats.tables.csv_out import write_csv
 from frfupdate.pipeline.assemble import AssembleSettings, assemble
+from frfupdate.pipeline.inputs import measure_settings
 from frfupdate.pipeline.measure import measure, true_frfs_of
-from frfupdate.pipeline.stages import measure_settings
 from frfupdate.study.loading import validate_study
 from frfupdate.study.study import Study
 from frfupdate.study.yaml_file import read_yaml
+from frfupdate.workplace import Workplace
 
 TEMPLATE = Path(__file__).parent / "templates" / "study.yaml"
 SIMULATION = {
@@ -35,8 +36,10 @@ def init(folder: Path) -> str:
             raise InputError(f"{path}: exists already, and init replaces nothing; choose another folder")
     twin = validate_study(read_yaml(TEMPLATE) | {"measurements": [{"simulated": SIMULATION}]}, folder)
     assert twin.model.kind == "structure"
-    system = assemble(AssembleSettings(model=twin.model), folder)
-    simulated = measure(measure_settings(twin), folder, true_frfs_of(system, twin.space)).frfs
+    where = Workplace(folder, folder / "runs")
+    system = assemble(AssembleSettings(model=twin.model), where)
+    settings = measure_settings(twin)
+    simulated = measure(settings, folder, true_frfs_of(settings, system, where)).frfs
     with written_together(paths) as drafts:
         write_csv(drafts[frfs], to_table(simulated))
         drafts[schema].write_text(json.dumps(Study.model_json_schema(), indent=2), encoding="utf-8")

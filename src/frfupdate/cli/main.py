@@ -54,6 +54,14 @@ def _perform(arguments: argparse.Namespace, extra: list[str]) -> str:
         from frfupdate.cli.check import check
 
         return check(arguments.study, arguments.out or arguments.study.parent / "results")
+    if arguments.command == "suggest":
+        from frfupdate.cli.suggest import suggest
+
+        return suggest(arguments.study, arguments.out or arguments.study.parent / "results")
+    if arguments.command == "init" and (arguments.model or arguments.test or arguments.geometry):
+        from frfupdate.cli.init_deck import init_deck
+
+        return init_deck(arguments.folder, arguments.model, arguments.test, arguments.geometry)
     if arguments.command == "init":
         from frfupdate.cli.init import init
 
@@ -87,11 +95,15 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose)
 
-    init = command("init", "write a small study that runs as it is")
+    init = command("init", "write a study for a deck and a test, or a small example")
     init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("--model", type=Path, metavar="DECK", help="CalculiX or Abaqus keywords, or Nastran bulk data")
+    init.add_argument("--test", type=Path, metavar="FILE", help="the measured FRFs")
+    init.add_argument("--geometry", type=Path, metavar="FILE", help="the test's points, if that file lacks them")
     check = command("check", "validate a study, check its data and overlay the initial model")
     run = command("run", "update a study's model and write its report")
-    for each in check, run:
+    suggest = command("suggest", "rank the parts of the model that would explain the remaining misfit")
+    for each in check, run, suggest:
         each.add_argument("study", type=Path, metavar="STUDY.yaml")
         each.add_argument("--out", type=Path, metavar="DIR", help="default: results, beside the study")
     reproduce = command("reproduce", "reproduce Zhao and Peng (2020)")

@@ -11,10 +11,12 @@ from frfupdate.errors import InputError
 from frfupdate.experiment.selection import Selection
 from frfupdate.formats.frf.record import findings_of
 from frfupdate.frf import Dof, Frf
-from frfupdate.pipeline.assemble import AssembleSettings, assemble
+from frfupdate.pipeline.assemble import assemble
+from frfupdate.pipeline.inputs import measure_settings, read_layouts
 from frfupdate.pipeline.measure import measure, true_frfs_of
-from frfupdate.pipeline.stages import measure_settings
+from frfupdate.pipeline.stages import Stages
 from frfupdate.study.loading import load_study
+from frfupdate.workplace import Workplace
 
 _STUDY_SUFFIXES = (".yaml", ".yml")
 
@@ -48,15 +50,19 @@ def read_test(source: Path, band: tuple[float, float] | None) -> FrfsInBand:
 
 def _of_study(source: Path, selection: Selection | None) -> tuple[FrfsInBand, Selection]:
     study = load_study(source)
-    selection = selection or selection_of(study)
+    test = study.tests[0]
+    selection = selection or selection_of(test.fit)
+    settings = measure_settings(study)
     true_frfs = None
-    if study.simulations:
-        if study.model.kind == "command":
+    if test.simulations:
+        if test.model.kind in ("command", "deck"):
             raise InputError(
                 f"{source}: its simulated measurement needs a run of the solver; use `frfupdate run`"
             )
-        true_frfs = true_frfs_of(assemble(AssembleSettings(model=study.model), study.folder), study.space)
-    measured = measure(measure_settings(study), study.folder, true_frfs, selection.covers)
+        stages = Stages(study, read_layouts(study))
+        where = Workplace(study.folder, study.folder / "runs")
+        true_frfs = true_frfs_of(stages.measure(), assemble(stages.assemble(), where), where)
+    measured = measure(settings, study.folder, true_frfs, selection.covers)
     if not measured.frfs:
         raise InputError(f"{source}: its measurements are modes already; name a study or a file with FRFs")
     return FrfsInBand(measured.frfs, [finding.message for finding in measured.remarks.findings]), selection

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frfupdate.correlation.pairing import REPEATED, pair_modes
+from frfupdate.experiment.added_masses import with_added_masses
 from frfupdate.experiment.errors import MeasurementErrors
 from frfupdate.experiment.vibration_test import VibrationTest
 from frfupdate.frf import Grid
@@ -15,6 +16,7 @@ from frfupdate.models.sensitivity import Sensitivity
 def as_tested(response: Response, test: VibrationTest) -> Response:
     """The response itself, where the test is taken to have no errors and lends no damping."""
     errors = test.errors
+    response = with_added_masses(response, test.added_masses)
     if errors.sensor_mass:
         response = response.with_masses(errors.loaded_dofs, errors.sensor_mass)
     if errors.support_flexibilities:

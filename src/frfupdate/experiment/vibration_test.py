@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from frfupdate.correlation.identification import Identification
+from frfupdate.experiment.added_masses import AddedMasses, mass_grids
 from frfupdate.experiment.errors import Assumptions, MeasurementErrors
 from frfupdate.experiment.selection import Block, Selection
 from frfupdate.frf import Channel, Dof, Frf, Grid
@@ -27,6 +28,10 @@ class VibrationTest:
     assumptions: Assumptions | None = None  # none for a test that is exact but for its noise
     errors: MeasurementErrors = field(default_factory=MeasurementErrors)
     lends_damping: bool = False  # whether the model takes the ratios of the test's modes
+    added_masses: AddedMasses = ()  # which the model lacks
+    predicted: tuple[Channel, ...] = ()  # that are asked for, but were not measured
+    name: str = ""  # of its configuration, if the study has several
+    family: int = 0  # tests of one model share this number, and so the faults of that model
 
     @property
     def fitted_frfs(self) -> list[Frf]:
@@ -46,12 +51,14 @@ class VibrationTest:
 
     @property
     def grids(self) -> list[Grid]:
-        """What a model must be accurate on. A set of given modes asks for its DOFs, up to one line."""
+        """What a model must be accurate on. All but the blocks ask only for their DOFs, up to one line."""
         grids = [block.grid for block in self.blocks]
         for modes in self.given_modes:
             channels = tuple(Channel(dof, modes.dofs[0], "receptance") for dof in modes.dofs)
             grids.append(Grid(channels, _REACH_OF_MODES * modes.natural_hz[-1:]))
-        return grids
+        if self.predicted:
+            grids.append(Grid(self.predicted, np.array([max(grid.frequency_hz[-1] for grid in grids)])))
+        return grids + mass_grids(self.added_masses, grids)
 
     @property
     def responses(self) -> tuple[Dof, ...]:

@@ -14,6 +14,7 @@ from frfupdate.files import written_together
 from frfupdate.jobs import shutdown
 from frfupdate.jobs.state import BAR_VARIABLE, PASSING, record_failure
 from frfupdate.settings import Section
+from frfupdate.workplace import Workplace
 
 QUIET_SECONDS = 5.0
 Settings = TypeVar("Settings", bound=Section)
@@ -35,6 +36,12 @@ class Job:
     def settings(self, kind: type[Settings]) -> Settings:
         """The stage's settings, as the rule handed them over."""
         return kind.model_validate(self._settings)
+
+    @property
+    def workplace(self) -> Workplace:
+        """Snakemake tells a job through this variable how many cores it has been granted."""
+        cores = int(os.environ.get("OMP_NUM_THREADS", "1"))
+        return Workplace(self.folder, self.results / "runs", cores, self.announce)
 
     def progress(self, message: str) -> None:
         """Write to the log and the progress bar. Without a bar, write a line to the terminal now and then."""

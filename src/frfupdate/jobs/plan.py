@@ -20,7 +20,8 @@ from frfupdate.jobs.conda import job_environment, package_folder
 from frfupdate.jobs.fingerprint import NAMED_MODULE, code_hash
 from frfupdate.jobs.session import Session
 from frfupdate.layout import Layout
-from frfupdate.pipeline.stages import measure_settings, problem_settings, read_layout
+from frfupdate.pipeline import place
+from frfupdate.pipeline.inputs import place_settings
 from frfupdate.settings import Section, from_plain, to_plain
 
 _NAME_DIGITS = 24
@@ -69,7 +70,7 @@ class Plan:
 
     def file(self, script: str, settings: Section | None, *also: Section) -> Path:
         """The settings file for that script. Its name also changes with the further settings."""
-        text = self._describe(script, settings, also)
+        text = self._describe(self._scripts / f"{script}.py", settings, also)
         # Snakemake lists a folder once, and misses a file written there later. So each has its own folder.
         folder = _named_by(script, text)
         path = folder / f"{folder.name}.json"
@@ -84,16 +85,21 @@ class Plan:
             write_text_whole(path, text.replace("|", "\\|") + "\n")
         return str(path)
 
-    def layout(self) -> Layout:
-        """The study's channels and lines. The measurements are read only when they have changed."""
+    def layouts(self) -> tuple[Layout, ...]:
+        """Each test's channels, lines and sensors. Their files are read only when they have changed."""
         study = self._session.study
-        description = self._describe("measure", measure_settings(study), [problem_settings(study).fit])
-        path = _named_by("layout", description).with_suffix(".json")
-        if not path.exists():
-            write_text_whole(path, json.dumps(to_plain(read_layout(study))))
-        return from_plain(Layout, json.loads(path.read_bytes()))
+        layouts = []
+        for number in range(len(study.tests)):
+            settings = place_settings(study, number)
+            path = _named_by("layout", self._describe(Path(place.__file__), settings, [])).with_suffix(
+                ".json"
+            )
+            if not path.exists():
+                write_text_whole(path, json.dumps(to_plain(place.read_layout(settings, study.folder))))
+            layouts.append(from_plain(Layout, json.loads(path.read_bytes())))
+        return tuple(layouts)
 
-    def _describe(self, script: str, settings: Section | None, also: Sequence[Section]) -> str:
+    def _describe(self, script: Path, settings: Section | None, also: Sequence[Section]) -> str:
         files = {}
 
         def hashed(name: str) -> str:
@@ -105,7 +111,7 @@ class Plan:
             "also": [each.model_dump(mode="json", context=hashed) for each in also],
         }
         plugins = NAMED_MODULE.findall(json.dumps(content))
-        code = code_hash(self._scripts / f"{script}.py", plugins)
+        code = code_hash(script, plugins)
         return json.dumps(content | {"files": files, "code": code})
 
 

@@ -34,9 +34,9 @@ class DenseModel:
     def solve(self, values: np.ndarray) -> ModalResponse:
         """Solve the eigenproblem at these parameter values."""
         values = np.asarray(values, dtype=float)
-        factors = self._factors(values)[:, None]
-        stiffness = self._combine("stiffness", factors)[0]
-        mass = self._combine("mass", factors)[0]
+        factors = self._factors(values)
+        stiffness = self._matrix("stiffness", factors)
+        mass = self._matrix("mass", factors)
         modes = solve_modes(stiffness, mass, self.system.equation_name, self.system.rigid_modes)
 
         # Many callers want no derivatives, so these three wait until they are asked.
@@ -47,7 +47,7 @@ class DenseModel:
         @cache
         def matrix_derivatives(kind: Kind) -> MatrixDerivatives:
             parameters = np.flatnonzero(factor_gradient()[self._terms[kind]].any(axis=0))
-            matrices = self._combine(kind, factor_gradient()[:, parameters])
+            matrices = self._derivatives(kind, factors, factor_gradient()[:, parameters])
             times_shapes = (matrices.reshape(-1, self.system.size) @ modes.shapes).reshape(matrices.shape)
             return MatrixDerivatives(parameters, modes.shapes.T @ times_shapes)
 
@@ -57,11 +57,19 @@ class DenseModel:
         damping = Damping.named(self._damping(values))
         body = Body(self.system, self._names, values)
         if self._terms["viscous"]:
-            viscous = self._combine("viscous", factors)[0]
+            viscous = self._matrix("viscous", factors)
             return ViscousResponse(
                 modes, self._select, damping, damping_gradient, matrix_derivatives, body, viscous
             )
         return ModalResponse(modes, self._select, damping, damping_gradient, matrix_derivatives, body)
+
+    def _matrix(self, kind: Kind, factors: np.ndarray) -> np.ndarray:
+        """That matrix, given a number for every term."""
+        return self._combine(kind, factors[:, None])[0]
+
+    def _derivatives(self, kind: Kind, factors: np.ndarray, rates: np.ndarray) -> np.ndarray:
+        """Its derivative for each column of the factors' (term, column) rates of change."""
+        return self._combine(kind, rates)
 
     def _stack(self, terms: list[int]) -> np.ndarray | sparse.csr_array:
         """(term, entry): the terms' matrices as rows, so that one product sums them."""

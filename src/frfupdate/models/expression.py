@@ -4,13 +4,15 @@ Element formulas are written once, for `Scalar`s. Given plain numbers they retur
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 Scalar: TypeAlias = "float | Expression"
+# What some parameters stand for: a number, or another parameter by its name.
+Binding: TypeAlias = Mapping[str, float | str]
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {"+": operator.add, "*": operator.mul, "^": operator.pow}
 _KNOWN: WeakValueDictionary[tuple, "Expression"] = WeakValueDictionary()
@@ -80,6 +82,20 @@ def _expression(operation: str, *operands: object) -> Expression:
 def scalar(value: float | str) -> Scalar:
     """A number, or a parameter by its name."""
     return _expression("parameter", value) if isinstance(value, str) else float(value)
+
+
+def bound(value: Scalar, binding: Binding) -> Scalar:
+    """The formula with those parameters replaced."""
+    steps, (output,) = flatten([value])
+    built: list[Scalar] = []
+    for operation, *operands in steps:
+        if operation == "number":
+            built.append(operands[0])
+        elif operation == "parameter":
+            built.append(scalar(binding.get(operands[0], operands[0])))
+        else:
+            built.append(_OPERATIONS[operation](*(built[position] for position in operands)))
+    return built[output]
 
 
 def split(value: Scalar) -> tuple[float, Scalar]:

@@ -50,6 +50,11 @@ class Response(ABC):
         """Whether the `normal_modes` alone add up to the FRFs, since no damping couples them."""
         return False
 
+    @property
+    def is_truncated(self) -> bool:
+        """Whether it lacks the flexibility of the modes above its own."""
+        return False
+
     def normal_modes(self, dofs: Sequence[Dof]) -> ModeSet | None:
         """The undamped modes at unit modal mass, each with its equivalent damping ratio. None if unknown."""
         return None
@@ -100,6 +105,10 @@ class Amended(Response):
     @property
     def rigid_modes(self) -> int:
         return self.response.rigid_modes
+
+    @property
+    def is_truncated(self) -> bool:
+        return self.response.is_truncated
 
     def normal_modes(self, dofs: Sequence[Dof]) -> ModeSet | None:
         return self.response.normal_modes(dofs)

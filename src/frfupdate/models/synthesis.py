@@ -73,6 +73,11 @@ class ModalResponse(Response):
         """True, since this damping leaves the modes uncoupled."""
         return True
 
+    @property
+    def is_truncated(self) -> bool:
+        """True for a deck's modes."""
+        return self.body.system.logarithmic
+
     def normal_modes(self, dofs: Sequence[Dof]) -> ModeSet:
         """All the modes at those DOFs, scaled to unit modal mass."""
         return self._mode_set(tuple(dofs), self.select(tuple(dofs)) @ self.modes.shapes)
@@ -87,7 +92,7 @@ class ModalResponse(Response):
 
     def dofs_at(self, nodes: Iterable[int]) -> tuple[Dof, ...]:
         """The DOFs of those nodes at which the modes are known."""
-        return tuple(self.body.system.labels.at_nodes(nodes))
+        return self.body.system.dofs_at(set(nodes))
 
     def support_forces(self) -> ModeSet | None:
         """The normal modes with the reactions at the held DOFs as their shapes."""

@@ -1,6 +1,6 @@
 """A linear structure whose matrices are sums of constant matrices times formulas of the parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, get_args
 
@@ -10,7 +10,7 @@ from scipy import sparse
 from frfupdate.errors import InputError
 from frfupdate.frf import DIRECTIONS, Dof
 from frfupdate.labels import Labels
-from frfupdate.models.expression import Formulas, Scalar
+from frfupdate.models.expression import Binding, Formulas, Scalar, bound
 from frfupdate.sensors import Sensor, weight_matrix
 
 Kind = Literal["stiffness", "mass", "viscous"]
@@ -40,6 +40,13 @@ class Supports:
         """For the coordinates of that (equation, vector) basis."""
         terms = [replace(term, matrix=sparse.coo_array(term.matrix @ basis)) for term in self.terms]
         return Supports(self.labels, tuple(terms))
+
+
+class Readout(NamedTuple):
+    """The motions that can be read off a solution, where they are not simply its equations."""
+
+    labels: Labels
+    matrix: sparse.csr_array  # (label, equation)
 
 
 class DampingValues(NamedTuple):
@@ -80,6 +87,10 @@ class Damping:
         structural, alpha, beta, *modal = scalars
         return cls(tuple(modal), structural, alpha, beta)
 
+    def bound(self, binding: Binding) -> "Damping":
+        """With some parameters fixed or renamed."""
+        return self.from_scalars([bound(each, binding) for each in self.scalars])
+
     @staticmethod
     def named(values: np.ndarray) -> DampingValues:
         """Name the entries of an array whose last axis holds the values of `scalars`."""
@@ -103,9 +114,11 @@ class System:
     observation: np.ndarray | None = None
     # Counted before a reduction, which hides the round-off that tells them from elastic modes.
     rigid_modes: int | None = None
-    sensors: tuple[Sensor, ...] = ()
+    readout: Readout | None = None  # if set, it alone is read
     supports: Supports = Supports()
     total_mass: "Scalar | None" = None  # in kg, where it is known
+    logarithmic: bool = False  # whether the stiffness terms are those of a `LogarithmicModel`
+    solver_runs: int = 0  # that it took to build
 
     @property
     def size(self) -> int:
@@ -134,49 +147,80 @@ class System:
         columns = np.concatenate([matrix.col for _, matrix in parts])
         return sparse.csr_array((values, (rows, columns)), shape=(self.size, self.size))
 
+    def bound(self, binding: Binding) -> "System":
+        """With some parameters fixed or renamed."""
+        if not binding:
+            return self
+
+        def with_factors(terms: tuple[Term, ...]) -> tuple[Term, ...]:
+            return tuple(replace(term, factor=bound(term.factor, binding)) for term in terms)
+
+        return replace(
+            self,
+            terms=with_factors(self.terms),
+            damping=self.damping.bound(binding),
+            supports=replace(self.supports, terms=with_factors(self.supports.terms)),
+            total_mass=None if self.total_mass is None else bound(self.total_mass, binding),
+        )
+
     def with_sensors(self, sensors: Sequence[Sensor]) -> "System":
-        """The same system, in which `select` takes these sensors' labels."""
-        return replace(self, sensors=tuple(sensors))
+        """The same system, read through these sensors if there are any. A DOF that it lacks does not move."""
+        if not sensors:
+            return self
+        dofs, weights = weight_matrix(sensors)
+        row_of = self._readable.at_nodes({dof.node for dof in dofs})
+        present = [column for column, dof in enumerate(dofs) if dof in row_of]
+        matrix = weights[:, present] @ self._reading([row_of[dofs[column]] for column in present])
+        return replace(self, readout=Readout(Labels.of([sensor.label for sensor in sensors]), matrix))
 
     def select(self, labels: Sequence[Dof]) -> np.ndarray:
-        """(label, equation): the matrix that reads those sensors off a solution.
+        """(label, equation): the matrix that reads those sensors or DOFs off a solution.
 
-        Transposed, it applies unit forces there. A label that names no sensor names a DOF. Signs are ignored.
+        Transposed, it applies unit forces there. Signs are ignored.
         """
-        placed = {sensor.label: sensor for sensor in self.sensors}
-        dofs, weights = weight_matrix([placed.get(label.unsigned) or Sensor.on(label) for label in labels])
-        rows = [self._row(dof) for dof in dofs]
-        if self.observation is not None:
-            return weights @ self.observation[rows]
-        selection = np.zeros((len(labels), self.size))
-        selection[:, rows] = weights
-        return selection
+        return self._reading([self._row(label.unsigned) for label in labels]).toarray()
+
+    def dofs_at(self, nodes: Collection[int]) -> tuple[Dof, ...]:
+        """All that can be selected at those nodes or test points."""
+        return tuple(self._readable.at_nodes(nodes))
 
     def observed(self, labels: Sequence[Dof], basis: np.ndarray) -> tuple[Labels, np.ndarray]:
         """A reduced system's `labels` and `observation`: those sensors, and the other DOFs of their nodes.
 
         The other DOFs tell what a sensor's mass, or an error of its place or direction, would do.
         """
-        at_nodes = self.labels.at_nodes({label.node for label in labels})
         measured = set(labels)
-        others = {dof: row for dof, row in at_nodes.items() if dof not in measured}
-        observation = np.vstack([self.select(labels) @ basis, basis[list(others.values())]])
-        return Labels.of([*labels, *others]), observation
+        others = [dof for dof in self.dofs_at({label.node for label in labels}) if dof not in measured]
+        every = [*labels, *others]
+        return Labels.of(every), self._reading([self._row(dof) for dof in every]) @ basis
+
+    @property
+    def _readable(self) -> Labels:
+        return self.labels if self.readout is None else self.readout.labels
+
+    def _reading(self, rows: Sequence[int]) -> sparse.csr_array:
+        """(row, equation), for rows of the readable labels."""
+        if self.readout is not None:
+            return self.readout.matrix[list(rows)]
+        if self.observation is not None:
+            return sparse.csr_array(self.observation[list(rows)])
+        return sparse.csr_array((np.ones(len(rows)), (range(len(rows)), rows)), shape=(len(rows), self.size))
 
     def _row(self, dof: Dof) -> int:
-        rows = self.labels.find(dof)
+        labels = self._readable
+        rows = labels.find(dof)
         if len(rows) == 1:
             return int(rows[0])
         if len(rows) > 1:
             reason = (
                 f"labels {len(rows)} equations of the model, so it is ambiguous; give each its own label. "
                 "CalculiX repeats the labels of shells and beams, which it expands into solids: for those, "
-                "use `kind: command` with `output: {calculix: JOB.dat}`, and ask for U with *NODE PRINT"
+                "use `kind: deck`"
             )
         elif len(self.held.find(dof)):
             reason = "is held in the model, so it cannot move; free it or leave its channels out"
         else:
-            at_node = np.unique(self.labels.directions[self.labels.nodes == dof.node])
+            at_node = np.unique(labels.directions[labels.nodes == dof.node])
             present = [DIRECTIONS[direction] for direction in at_node if direction >= 0]
             if present:
                 detail = f"whose node {dof.node} has only {', '.join(present)}"

@@ -36,7 +36,7 @@ def check(
 
     def trial(case: str, run: int, values: np.ndarray) -> Trial:
         """The FE model at those values, against the measurement of that case and run."""
-        test = settings.problem.test(Measured(draw(exact, settings.noise[case], settings.seed, run)))
+        test = settings.problem.first.test(Measured(draw(exact, settings.noise[case], settings.seed, run)))
         response = solve_exactly(system, space.names, values, [block.grid for block in test.blocks])
         return Trial(Problem(space, (test,), models=()), values, (response,))
 

@@ -29,7 +29,9 @@ def repeat_by_default(settings: RepeatSettings, exact: Sequence[Frf], model: Mod
     for name, case in settings.cases.items():
         for run in range(case.runs):
             counted = _CountedModel(model)
-            problem, _ = settings.problem.pose(counted, Measured(draw(exact, case.noise, settings.seed, run)))
+            problem, _ = settings.problem.pose(
+                [counted], [Measured(draw(exact, case.noise, settings.seed, run))]
+            )
             point = search(problem, settings.seed + run).point
             answers.append(settings.answer_table(point, case=name, run=run, fe_runs=counted.solutions))
     return pd.concat(answers)

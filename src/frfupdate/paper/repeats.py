@@ -79,7 +79,7 @@ def repeat_on_surrogate(
         assert case.search is not None
         for run in range(case.runs):
             progress(f"{name} run {run + 1} of {case.runs}")
-            test = settings.problem.test(Measured(draw(exact, case.noise, settings.seed, run)))
+            test = settings.problem.first.test(Measured(draw(exact, case.noise, settings.seed, run)))
             objective = on_surrogate(surrogates[run % len(surrogates)], space, test.blocks)
             best = case.search.minimize(objective, len(space), stream(settings.seed, "update", name, run))
             answers.append(settings.answer_table(best.point, case=name, run=run))

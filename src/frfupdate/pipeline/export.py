@@ -2,27 +2,30 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import numpy as np
-import pandas as pd
+from pydantic import Field
 
+from frfupdate.assembly.deck import parametrize
 from frfupdate.assembly.solver import build_command
 from frfupdate.files import write_text_whole, written_together
 from frfupdate.formats.frf.uff_out import write_uff
-from frfupdate.formats.matrices.matrix_market import write_matrix_market
 from frfupdate.formats.tables.csv_out import write_csv
-from frfupdate.frf import DIRECTIONS, Dof, Frf
-from frfupdate.models.expression import Formulas
-from frfupdate.models.system import KINDS, Damping, System
+from frfupdate.frf import Dof, Frf
+from frfupdate.models.system import Damping, System
+from frfupdate.pipeline.export_matrices import write_matrices
 from frfupdate.results import Results
 from frfupdate.settings import Section
 from frfupdate.study.command import CommandModel
+from frfupdate.study.deck import DeckModel
 from frfupdate.study.fields import File
+from frfupdate.study.matrices import MatricesModel
+from frfupdate.study.structure import StructureModel
 from frfupdate.study.yaml_file import write_yaml
 
 _MATRIX_FILES = ("matrices.yaml", "dofs.csv", "stiffness.mtx", "mass.mtx")
@@ -30,53 +33,105 @@ _FRF_FILE = "frfs.uff"
 _VISCOUS_FILE = "viscous.mtx"
 
 
+class ExportedTest(Section):
+    """One test's model, and what its parameters stand for."""
+
+    name: str
+    model: Annotated[MatricesModel | StructureModel | DeckModel | CommandModel, Field(discriminator="kind")]
+    binding: dict[str, float | str]
+    has_frfs: bool
+
+    @property
+    def has_matrices(self) -> bool:
+        """Whether it is written as the system's matrices, and not as the solver's input."""
+        return self.model.kind in ("matrices", "structure")
+
+    @property
+    def files(self) -> list[str]:
+        """The names of what is written for it, but for the files that a deck includes."""
+        model = self.model
+        names = [_FRF_FILE] if self.has_frfs else []
+        if model.kind == "command":
+            return names + [f"solver/{each.name}" for each in (*model.files, *model.templates)]
+        if model.kind == "deck":
+            return [*names, f"solver/{Path(model.file).name}"]
+        return [*names, *_MATRIX_FILES, *([_VISCOUS_FILE] if model.has_viscous_matrix else [])]
+
+
 class ExportSettings(Section):
     """What to write, and where."""
 
     target: str  # the folder that the files go to
     study: dict[str, Any]  # as its file would have it in that folder
-    solver: CommandModel | None
-    has_viscous_matrix: bool
-    has_frfs: bool
+    tests: tuple[ExportedTest, ...]
     # The study's files, and where a copy of each goes, so that the folder works wherever it is put.
     inputs: list[tuple[File, str]]
 
     @property
+    def folders(self) -> list[str]:
+        """Within the target, for each test."""
+        return ["", *(f"configurations/{test.name}/" for test in self.tests[1:])]
+
+    @property
     def files(self) -> list[str]:
-        """The names of all that the stage writes, but for the copies of the inputs."""
-        names = ["parameters.csv", "study.yaml"]
-        if self.has_frfs:
-            names.append(_FRF_FILE)
-        if self.solver is not None:
-            return names + [f"solver/{each.name}" for each in (*self.solver.files, *self.solver.templates)]
-        names += _MATRIX_FILES
-        if self.has_viscous_matrix:
-            names.append(_VISCOUS_FILE)
-        return names
+        """The names of all that the stage writes, but for the copies of the inputs and a deck's includes."""
+        own = zip(self.folders, self.tests, strict=True)
+        return [
+            "parameters.csv",
+            "study.yaml",
+            *(folder + name for folder, test in own for name in test.files),
+        ]
 
 
 def export(
-    settings: ExportSettings, folder: Path, results: Results, system: System | None, paths: Mapping[str, Path]
+    settings: ExportSettings,
+    folder: Path,
+    results: Results,
+    systems: Sequence[System],
+    paths: Mapping[str, Path],
 ) -> None:
-    """Write each of the settings' `files` to its path. A solver's study has no `system`."""
+    """Write each of the settings' `files` to its path. `systems` are of the tests that have matrices."""
     write_csv(paths["parameters.csv"], results.parameters)
-    if settings.has_frfs:
-        write_uff(paths[_FRF_FILE], _updated_frfs(results))
-    for name, copy in settings.inputs:
-        Path(settings.target, copy).parent.mkdir(parents=True, exist_ok=True)
-        with written_together([Path(settings.target, copy)]) as drafts:
-            shutil.copyfile(folder / name, *drafts.values())
-            shutil.copymode(folder / name, *drafts.values())
     write_yaml(paths["study.yaml"], _starting_from(settings.study, results.values))
-    if settings.solver is not None:
-        command = build_command(settings.solver, folder)
-        for name in *command.files, *command.templates:
-            command.write_input(name, paths[f"solver/{name}"], results.values)
-    if system is not None:
-        if "damping" in results.modes:
-            system = replace(system, damping=Damping(tuple(results.modes["damping"])))
-        _write_matrices(paths, system, results.values)
-    _remove_earlier(settings)
+    unnamed = {copy: folder / name for name, copy in settings.inputs}
+    for copy, source in unnamed.items():
+        with _written(settings, copy) as draft:
+            shutil.copyfile(source, draft)
+            shutil.copymode(source, draft)
+    written = [*settings.files, *unnamed]
+    unread = iter(systems)
+    for within, test in zip(settings.folders, settings.tests, strict=True):
+        own_paths = {name: paths[within + name] for name in test.files}
+        own = results.of_configuration(test.name)
+        if test.has_frfs:
+            write_uff(own_paths[_FRF_FILE], _updated_frfs(own))
+        if test.model.kind == "command":
+            command = build_command(test.model, folder)
+            for name in *command.files, *command.templates:
+                command.write_input(name, own_paths[f"solver/{name}"], results.values)
+        elif test.model.kind == "deck":
+            deck = parametrize(test.model, folder, test.binding)
+            (_, main), *included = deck.deck.updated(deck.changes(results.values)).items()
+            own_paths[test.files[-1]].write_bytes(main)
+            for name, content in included:
+                written.append(f"{within}solver/{name}")
+                with _written(settings, written[-1]) as draft:
+                    draft.write_bytes(content)
+        else:
+            system = next(unread).bound(test.binding)
+            if "damping" in own.modes and own.modes["damping"].notna().all():
+                system = replace(system, damping=Damping(tuple(own.modes["damping"])))
+            write_matrices(own_paths, system, results.values)
+    _remove_earlier(Path(settings.target), written)
+
+
+@contextmanager
+def _written(settings: ExportSettings, name: str) -> Iterator[Path]:
+    """The draft of a file that the rule does not name."""
+    path = Path(settings.target, name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with written_together([path]) as drafts:
+        yield drafts[path]
 
 
 def _updated_frfs(results: Results) -> list[Frf]:
@@ -92,49 +147,26 @@ def _updated_frfs(results: Results) -> list[Frf]:
 def _starting_from(study: dict[str, Any], values: Mapping[str, float]) -> dict[str, Any]:
     """The study with those initial values. Whatever took the old ones by default keeps them."""
     content = deepcopy(study)
-    simulations = [entry["simulated"] for entry in content["measurements"] if "simulated" in entry]
-    for name, value in values.items():
-        parameter = content["parameters"][name]
+    tests = content.get("configurations", {}).values() or [content]
+    simulations = [
+        entry["simulated"] for test in tests for entry in test["measurements"] if "simulated" in entry
+    ]
+    for name, parameter in content["parameters"].items():
         if "prior" in parameter:
             parameter["prior"].setdefault("mean", parameter["initial"])
         for simulation in simulations:
             simulation["truth"].setdefault(name, parameter["initial"])
-        parameter["initial"] = float(value)
-    first = {key: content.pop(key) for key in ("model", "parameters", "measurements")}
+        parameter["initial"] = float(values[name])
+    first = {key: content.pop(key) for key in ("model", "parameters", "measurements") if key in content}
     return first | content
 
 
-def _write_matrices(paths: Mapping[str, Path], system: System, values: Mapping[str, float]) -> None:
-    """The whole matrices in SI units, their DOFs, and the `model` section that reads them back."""
-    vector = np.array(list(values.values()))
-    factors = system.factors(list(values))(vector)
-    coefficients = Damping.named(Formulas(system.damping.scalars, list(values))(vector))
-    damping: dict[str, Any] = {
-        "modal": coefficients.modal_ratios.tolist(),
-        "structural": float(coefficients.loss_factor),
-        "rayleigh": {"alpha": float(coefficients.alpha), "beta": float(coefficients.beta)},
-    }
-    model: dict[str, Any] = {"kind": "matrices"}
-    for kind in KINDS:
-        name = f"{kind}.mtx"
-        if name in paths:
-            write_matrix_market(paths[name], system.combine(kind, factors))
-            section = damping if kind == "viscous" else model
-            section[kind] = [{"file": name}]
-    # An equation without a label has the direction -1, and is written as a scalar point.
-    directions = np.array([*DIRECTIONS, "S"])[system.labels.directions]
-    write_csv(paths["dofs.csv"], pd.DataFrame({"node": system.labels.nodes, "direction": directions}))
-    write_yaml(paths["matrices.yaml"], {"model": model | {"dofs": "dofs.csv", "damping": damping}})
-
-
-def _remove_earlier(settings: ExportSettings) -> None:
+def _remove_earlier(target: Path, written: list[str]) -> None:
     """Remove what an earlier model left and this one lacks. Whatever the user has put there stays."""
-    target = Path(settings.target)
     listing = target.parent / "stages" / "exported.json"
     earlier = [*_MATRIX_FILES, _VISCOUS_FILE]
     if listing.is_file():
         earlier += json.loads(listing.read_bytes())
-    written = [*settings.files, *(copy for _, copy in settings.inputs)]
     for name in set(earlier) - set(written):
         (target / name).unlink(missing_ok=True)
     write_text_whole(listing, json.dumps(written))

@@ -41,7 +41,7 @@ def global_search(
     progress: Progress = silent,
 ) -> tuple[np.ndarray, Remarks]:
     """Search the surrogate if there is one, or else the model. Returns values and how they were found."""
-    problem, _ = settings.problem.pose(model, measured)
+    problem, _ = settings.problem.pose([model], [measured])
     search = settings.search
     method = []
     if scored is None:

@@ -1,16 +1,17 @@
 """The stages of a study, one after the other in this process. The workflow runs the same ones as jobs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any, NamedTuple
 
 from frfupdate.experiment.measured import Measured
-from frfupdate.models.dense import DenseModel
 from frfupdate.models.external.runs import Run
+from frfupdate.models.model import Model
 from frfupdate.models.reduction.basis import Reduction
 from frfupdate.models.system import System
 from frfupdate.pipeline.assemble import assemble
 from frfupdate.pipeline.assess import Update, assess, check
+from frfupdate.pipeline.draw import draw
 from frfupdate.pipeline.global_search import global_search
 from frfupdate.pipeline.identify import identify
 from frfupdate.pipeline.measure import measure, true_frfs_of
@@ -20,77 +21,130 @@ from frfupdate.pipeline.run_solver import run_solver
 from frfupdate.pipeline.simulate import simulator_of
 from frfupdate.pipeline.solver_truth import true_frfs_of_runs
 from frfupdate.pipeline.stages import Stages
+from frfupdate.pipeline.suggest import suggest
 from frfupdate.pipeline.surrogate import build_surrogate
 from frfupdate.pipeline.update import update
 from frfupdate.pipeline.verify import verify
 from frfupdate.planning import rounds
-from frfupdate.remarks import Progress
 from frfupdate.results import Results
+from frfupdate.workplace import Workplace
 
 
-def check_system(stages: Stages, progress: Progress) -> Results:
-    """Check a study whose matrices are known."""
-    _, reduction, measured = _prepare(stages, progress)
-    return check(stages.problem, measured, DenseModel(reduction.system, stages.study.space.names))
+class Prepared(NamedTuple):
+    """What the search starts from. Each list has one entry for each test."""
+
+    systems: list[System]
+    reductions: list[Reduction]
+    measured: list[Measured]
+
+    @property
+    def reduced(self) -> list[System]:
+        """The small systems."""
+        return [reduction.system for reduction in self.reductions]
 
 
-def update_system(stages: Stages, progress: Progress) -> Results:
-    """Update a study whose matrices are known."""
-    system, reduction, measured = _prepare(stages, progress)
-    model = DenseModel(reduction.system, stages.study.space.names)
+class Finished(NamedTuple):
+    """The results, with each test's measurements and a model that is good near the results' values."""
+
+    results: Results
+    measured: Sequence[Measured]
+    models: Sequence[Model]
+
+
+def check_study(stages: Stages, where: Workplace) -> Finished:
+    """The findings on the data, and the initial model beside it."""
+    if stages.study.model.kind == "command":
+        run_at, only = _prepare_solver(stages, where)
+        settings = stages.plan_round()
+        run = run_at(settings.coordinates.named(stages.study.space.initial))
+        models = [initial_model(settings, only, run)]
+        return Finished(check(stages.problem, [only], models, has_derivatives=False), [only], models)
+    prepared = prepare(stages, where)
+    models = stages.problem.models(prepared.reduced)
+    results = check(stages.problem, prepared.measured, models)
+    return Finished(drawn(results, stages, prepared.measured, where), prepared.measured, models)
+
+
+def update_study(stages: Stages, where: Workplace) -> Finished:
+    """The update, and how far to trust it."""
+    if stages.study.model.kind == "command":
+        return _update_solver(stages, where)
+    prepared = prepare(stages, where)
+    found = update_system(stages, prepared, where)
+    results = assess(stages.problem, prepared.measured, found, where.progress)
+    return Finished(drawn(results, stages, prepared.measured, where), prepared.measured, found.models)
+
+
+def suggest_for(stages: Stages, where: Workplace) -> Results:
+    """The update, or a check if there is nothing to update, and what else should be updated."""
+    finished = update_study(stages, where) if stages.study.free else check_study(stages, where)
+    return suggest(stages, finished.measured, finished.models, finished.results, where)
+
+
+def prepare(stages: Stages, where: Workplace) -> Prepared:
+    """For a study whose model is not a command."""
+    prepared = Prepared([], [], [])
+    for test in stages.tests:
+        system = assemble(stages.assemble(test), where)
+        measuring = stages.measure(test)
+        measured = measure(measuring, where.folder, true_frfs_of(measuring, system, where))
+        prepared.systems.append(system)
+        prepared.reductions.append(reduce(stages.reduce(test), system, where.progress))
+        prepared.measured.append(identify(stages.identify(test), measured))
+    return prepared
+
+
+def update_system(stages: Stages, prepared: Prepared, where: Workplace) -> Update:
+    """The search, and its confirmation."""
+    progress = where.progress
     global_answer = None
     if search := stages.global_search():
         scored = None
         if surrogate := stages.surrogate():
-            scored = build_surrogate(surrogate, simulator_of(stages.simulate(), reduction.system), progress)
-        global_answer = global_search(search, model, measured, scored, progress)
-    searched = update(stages.update(), model, measured, global_answer, progress)
-    verified = verify(stages.verify(), system, reduction, measured, searched, progress)
-    return assess(stages.problem, measured, Update.of(verified, stages.study.space), progress)
+            scored = build_surrogate(
+                surrogate, simulator_of(stages.simulate(), prepared.reduced[0]), progress
+            )
+        (model,) = stages.problem.models(prepared.reduced)
+        global_answer = global_search(search, model, prepared.measured[0], scored, progress)
+    searched = update(stages.update(), prepared.reduced, prepared.measured, global_answer, progress)
+    verified = verify(stages.verify(), *prepared, searched, where)
+    return Update.of(verified, prepared.reduced, stages.problem)
 
 
-def check_solver(stages: Stages, cache: Path, progress: Progress) -> Results:
-    """Check a study whose model is the user's solver."""
-    run_at, measured = _prepare_solver(stages, cache, progress)
-    settings = stages.plan_round()
-    run = run_at(settings.coordinates.named(stages.study.space.initial))
-    return check(stages.problem, measured, initial_model(settings, measured, run))
+def drawn(results: Results, stages: Stages, measured: list[Measured], where: Workplace) -> Results:
+    """With the tables of the stage `draw`."""
+    tables: dict[str, Any] = draw(stages.draw(), measured, results.values, where)
+    return replace(results, **tables)
 
 
-def update_solver(stages: Stages, cache: Path, progress: Progress) -> Results:
-    """Update a study whose model is the user's solver, one run at a time."""
-    run_at, measured = _prepare_solver(stages, cache, progress)
+def _update_solver(stages: Stages, where: Workplace) -> Finished:
+    """One run at a time."""
+    run_at, measured = _prepare_solver(stages, where)
     settings = stages.plan_round()
     state = rounds.begin(settings.coordinates)
     runs: list[Run] = []
     while not state.ending:
         for values in state.requested[len(runs) :]:
-            progress(f"solver run {len(runs) + 1}")
+            where.progress(f"solver run {len(runs) + 1}")
             runs.append(run_at(settings.coordinates.by_name(values)))
         state = plan_round(settings, measured, state, runs)
-    return assess(stages.problem, measured, final_update(settings, measured, state, runs), progress)
-
-
-def _prepare(stages: Stages, progress: Progress) -> tuple[System, Reduction, Measured]:
-    study = stages.study
-    system = assemble(stages.assemble(), study.folder)
-    measured = measure(stages.measure(), study.folder, true_frfs_of(system, study.space))
-    return system, reduce(stages.reduce(), system, progress), identify(stages.problem.fit, measured)
+    found = final_update(settings, measured, state, runs)
+    return Finished(assess(stages.problem, [measured], found, where.progress), [measured], found.models)
 
 
 def _prepare_solver(
-    stages: Stages, cache: Path, progress: Progress
+    stages: Stages, where: Workplace
 ) -> tuple[Callable[[Mapping[str, float]], Run], Measured]:
-    folder = stages.study.folder
-    settings = stages.run_solver(cache)
+    folder = where.folder
+    settings = stages.run_solver(where.cache)
     command = replace(settings.command(folder), threads=stages.plan_round().model.threads)
 
     def run_at(values: Mapping[str, float]) -> Run:
-        run = run_solver(settings, command, values, cache)
+        run = run_solver(settings, command, values, where.cache)
         if run.failure:
-            progress(f"a run failed: {run.failure.reason}")
+            where.progress(f"a run failed: {run.failure.reason}")
         return run
 
     measuring = stages.measure_with_solver()
     measured = measure(measuring, folder, true_frfs_of_runs(measuring, run_at))
-    return run_at, identify(stages.problem.fit, measured)
+    return run_at, identify(stages.identify(), measured)

@@ -5,22 +5,27 @@ from pathlib import Path
 
 import numpy as np
 
+from frfupdate.assembly.deck_solver import DeckSettings
 from frfupdate.assembly.measurement_labels import load_measurement
 from frfupdate.assembly.measurement_modes import load_modes
+from frfupdate.experiment.added_masses import mass_grids, with_added_masses
 from frfupdate.experiment.measured import Measured
 from frfupdate.experiment.simulated_noise import add_noise
 from frfupdate.formats.frf.record import Lines
 from frfupdate.frf import Frf, Grid
+from frfupdate.models.deck.routes import many_modes
 from frfupdate.models.reduction.exact import solve_exactly
 from frfupdate.models.system import System
 from frfupdate.parameters import ParameterSpace
 from frfupdate.remarks import Remarks
 from frfupdate.seeds import stream
+from frfupdate.sensors import Sensor
 from frfupdate.settings import Section
 from frfupdate.study.measurement_files import MeasurementFile
 from frfupdate.study.measurement_modes import MeasuredModes
 from frfupdate.study.measurement_records import TimeRecords
 from frfupdate.study.measurements import Measurement
+from frfupdate.workplace import Workplace
 
 # The real model's (channel, line) FRFs at some values of the parameters.
 TrueFrfs = Callable[[np.ndarray, Grid], np.ndarray]
@@ -30,9 +35,14 @@ class MeasureSettings(Section):
     """The measurements to read or to simulate."""
 
     measurements: list[Measurement]
+    own_axes: bool = False  # whether the test's geometry turns the directions, so that no reader must
     # Only a simulated measurement depends on these.
     space: ParameterSpace = ParameterSpace(())
     seed: int = 0
+    configuration: int = 0  # each has noise of its own
+    sensors: tuple[Sensor, ...] = ()
+    added_masses: tuple[tuple[int, float], ...] = ()
+    deck: DeckSettings | None = None
 
 
 def measure(
@@ -48,12 +58,12 @@ def measure(
     remarks = Remarks()
     for number, entry in enumerate(settings.measurements):
         if isinstance(entry, MeasurementFile | TimeRecords):
-            read, findings = load_measurement(entry, folder, needed)
+            read, findings = load_measurement(entry, folder, needed, settings.own_axes)
             frfs += read
             remarks += Remarks(findings)
             continue
         if isinstance(entry, MeasuredModes):
-            modes, findings = load_modes(entry, folder)
+            modes, findings = load_modes(entry, folder, settings.own_axes)
             mode_sets.append(modes)
             remarks += Remarks(findings)
             continue
@@ -63,7 +73,8 @@ def measure(
             values = np.ones((len(grid.channels), len(grid.omega)), complex)
         else:
             exact = true_frfs(settings.space.values_of(simulation.truth), grid)
-            values = add_noise(exact, simulation.noise, stream(settings.seed, "measure", number))
+            name = f"measure {settings.configuration}" if settings.configuration else "measure"
+            values = add_noise(exact, simulation.noise, stream(settings.seed, name, number))
         frfs += [
             Frf(*channel, grid.frequency_hz, row) for channel, row in zip(grid.channels, values, strict=True)
         ]
@@ -71,6 +82,17 @@ def measure(
     return Measured(frfs, remarks, tuple(mode_sets))
 
 
-def true_frfs_of(system: System, space: ParameterSpace) -> TrueFrfs:
-    """The exact FRFs of a model whose matrices are known."""
-    return lambda values, grid: solve_exactly(system, space.names, values, [grid]).frf(grid)
+def true_frfs_of(settings: MeasureSettings, system: System | None, where: Workplace) -> TrueFrfs:
+    """The exact FRFs of the settings' deck, or else of that system."""
+
+    def true_frfs(values: np.ndarray, grid: Grid) -> np.ndarray:
+        whole = system
+        if settings.deck is not None:
+            solver = settings.deck.solver(where)
+            whole = solver.system_of(many_modes(solver, settings.space, settings.space.named(values)))
+        assert whole is not None
+        grids = [grid, *mass_grids(settings.added_masses, [grid])]
+        response = solve_exactly(whole.with_sensors(settings.sensors), settings.space.names, values, grids)
+        return with_added_masses(response, settings.added_masses).frf(grid)
+
+    return true_frfs

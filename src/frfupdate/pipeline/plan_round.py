@@ -72,11 +72,11 @@ def final_update(settings: PlanSettings, measured: Measured, state: State, runs:
     planner = _planner(settings, measured, method, runs)
     found = outcome(method, planner, state)
     initial = planner.run_model(runs[0]).solve(settings.coordinates.space.initial)
-    return Update(found.model, found.answer, initial, found.confirmed, found.remarks)
+    return Update([found.model], found.answer, [initial], [found.confirmed], found.remarks)
 
 
 def _method(settings: PlanSettings, measured: Measured) -> Method:
-    grids = settings.problem.test(measured).grids
+    grids = settings.problem.first.test(measured).grids
     return build_method(settings.model, settings.coordinates.space.names, grids)
 
 
@@ -84,7 +84,7 @@ def _planner(settings: PlanSettings, measured: Measured, method: Method, runs: S
     rounds.check_runs(runs, settings.coordinates)
 
     def pose(model: Model) -> Problem:
-        return settings.problem.pose(model, measured)[0]
+        return settings.problem.pose([model], [measured])[0]
 
     return RunPlanner(
         settings.coordinates, runs, method.run_model, pose, settings.budget, settings.seed, settings.starts

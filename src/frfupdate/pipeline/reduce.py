@@ -16,8 +16,15 @@ class ReduceSettings(Section):
     space: ParameterSpace
     scope: Scope
     sensors: tuple[Sensor, ...]
+    binding: dict[str, float | str]
+
+    def applied(self, system: System) -> System:
+        """The system as this test knows it: read by its sensors, with its own and the fixed parameters."""
+        return system.with_sensors(self.sensors).bound(self.binding)
 
 
 def reduce(settings: ReduceSettings, system: System, progress: Progress = silent) -> Reduction:
     """Reduce the system to one that gives its response at the test's sensors."""
-    return basis.reduce(system.with_sensors(settings.sensors), settings.space, settings.scope, progress)
+    if system.logarithmic:
+        return Reduction(settings.applied(system))
+    return basis.reduce(settings.applied(system), settings.space, settings.scope, progress)

@@ -21,7 +21,7 @@ class ReportSettings(Section):
     provenance: Provenance
     inputs: list[File]
     study_hash: str  # of its keys and values, whatever its comments and layout
-    model_units: str | None  # of exported matrices
+    model_units: str | None  # of a deck or exported matrices
 
 
 def report(settings: ReportSettings, folder: Path, results: Results) -> str:
@@ -33,5 +33,5 @@ def report(settings: ReportSettings, folder: Path, results: Results) -> str:
     hashes |= {name: file_hash(folder / name) for name in settings.inputs}
     units = "All values are in SI units, and frequencies in Hz."
     if settings.model_units not in (None, "SI"):
-        units += f" The matrices were read as {settings.model_units}."
+        units += f" The model was read as {settings.model_units}."
     return render_report(results, settings.title, geometry, f"{units} {settings.provenance}", hashes)

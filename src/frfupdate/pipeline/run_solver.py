@@ -20,13 +20,14 @@ class RunSolverSettings(Section):
 
     model: CommandModel
     layout: Layout
+    fixed: dict[str, float]  # the parameters that keep their initial values
     programs: tuple[str, ...]  # the hashes of those that the command names by their full path
     surroundings: tuple[tuple[Dependency, str | None], ...]  # with their hashes when the study began
 
     def command(self, folder: Path) -> Command:
         """The solver's command, with the hashes that its included files had when the study began."""
         includes = {each.name: digest for each, digest in self.surroundings if each.kind == "include"}
-        return replace(build_command(self.model, folder, self.programs), includes=includes)
+        return replace(build_command(self.model, folder, self.programs), includes=includes, fixed=self.fixed)
 
 
 def run_solver(

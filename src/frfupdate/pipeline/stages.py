@@ -6,19 +6,21 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from frfupdate.assembly.matrix_sources import unnamed_sources
-from frfupdate.assembly.problem import ProblemSettings, selection_of
+from frfupdate.assembly.deck_solver import DeckSettings, find_program
+from frfupdate.assembly.problem import ProblemSettings
 from frfupdate.assembly.solver import build_command
-from frfupdate.errors import InputError
 from frfupdate.files import file_hash
 from frfupdate.layout import Layout
 from frfupdate.models.reduction.full import Scope
 from frfupdate.pipeline.assemble import AssembleSettings
 from frfupdate.pipeline.design import DesignSettings
-from frfupdate.pipeline.export import ExportSettings
+from frfupdate.pipeline.draw import DrawSettings, Subject
+from frfupdate.pipeline.export import ExportedTest, ExportSettings
 from frfupdate.pipeline.global_search import GlobalSearchSettings
-from frfupdate.pipeline.measure import MeasureSettings, measure
+from frfupdate.pipeline.inputs import brought_files, input_files, measure_settings
+from frfupdate.pipeline.measure import MeasureSettings
 from frfupdate.pipeline.plan_round import PlanSettings
+from frfupdate.pipeline.problem_settings import problem_settings
 from frfupdate.pipeline.reduce import ReduceSettings
 from frfupdate.pipeline.report import ReportSettings
 from frfupdate.pipeline.run_solver import RunSolverSettings
@@ -32,47 +34,12 @@ from frfupdate.pipeline.verify import VerifySettings
 from frfupdate.report.provenance import Provenance
 from frfupdate.study.command import CommandModel
 from frfupdate.study.fitting import FitSection
-from frfupdate.study.measurement_modes import MeasuredModes
 from frfupdate.study.method import DEFAULT_OPTIMIZER, search_of, trainer_of
-from frfupdate.study.simulated import SimulatedMeasurement
 from frfupdate.study.study import Study
 from frfupdate.surrogates.samples import HELD_OUT
 
 # Keys of a solver's model that change no run's outcome.
 _NOT_OF_A_RUN = ("damping", "max_runs", "threads", "memory_mb")
-
-
-def problem_settings(study: Study) -> ProblemSettings:
-    """What is fitted, and to what."""
-    fit = FitSection(**{key: getattr(study, key) for key in FitSection.model_fields})
-    files = [entry for entry in study.measurements if not isinstance(entry, SimulatedMeasurement)]
-    return ProblemSettings(
-        parameters=study.parameters,
-        fit=fit,
-        conditions=study.conditions,
-        measured_damping=study.model.damping.measured,
-        own_nodes={model: own for entry in files for own, model in entry.nodes.items()},
-        own_dofs={model: own for entry in files for own, model in entry.dofs.items()},
-    )
-
-
-def require_parameters(study: Study) -> None:
-    """An update needs some, though a check does not."""
-    if not study.parameters:
-        raise InputError("parameters: there are none to update; add some, or compare by `frfupdate check`")
-
-
-def measure_settings(study: Study) -> MeasureSettings:
-    """The measurements and, if one is simulated, what that depends on."""
-    if not study.simulations:
-        return MeasureSettings(measurements=study.measurements)
-    return MeasureSettings(measurements=study.measurements, space=study.space, seed=study.seed)
-
-
-def input_files(study: Study) -> list[str]:
-    """Every file that the study names, and those that they bring with them."""
-    unnamed = unnamed_sources(study.model, study.folder) if study.model.kind == "matrices" else []
-    return list(dict.fromkeys([*study.files, *unnamed]))
 
 
 def report_settings(study: Study) -> ReportSettings:
@@ -87,47 +54,80 @@ def report_settings(study: Study) -> ReportSettings:
         provenance=Provenance.of(study.seed),
         inputs=input_files(study),
         study_hash=hashlib.sha256(study.model_dump_json(exclude=unused).encode()).hexdigest(),
-        model_units=study.model.units if study.model.kind == "matrices" else None,
+        model_units=study.model.units if study.model.kind in ("matrices", "deck") else None,
     )
-
-
-def read_layout(study: Study) -> Layout:
-    """The sensors, channels and lines in use. Reading them refuses bad measurements before any long work."""
-    problem = problem_settings(study)
-    measured = measure(measure_settings(study), study.folder, needed=selection_of(problem.fit).covers)
-    return Layout.of(problem.test(measured).grids)
 
 
 @dataclass(frozen=True, eq=False)
 class Stages:
-    """The settings of a study's stages. Each method is named as its stage."""
+    """The settings of a study's stages. Each method is named as its stage, and `test` counts from 0."""
 
     study: Study
-    layout: Layout
+    layouts: tuple[Layout, ...]  # one for each test
     runs: int = 1  # of a random surrogate
     designs: int = 1  # of training samples
+
+    @property
+    def layout(self) -> Layout:
+        """For the stages that serve only studies of one test."""
+        return self.layouts[0]
+
+    @property
+    def tests(self) -> range:
+        """The number of each."""
+        return range(len(self.layouts))
 
     @cached_property
     def problem(self) -> ProblemSettings:
         """What is fitted, and to what. Several stages share it."""
-        return problem_settings(self.study)
+        return problem_settings(self.study, self.layouts)
 
-    def assemble(self) -> AssembleSettings:
-        """The model, and any files that its matrices bring with them."""
-        model = self.study.model
-        assert model.kind != "command"
-        if model.kind == "structure":
-            return AssembleSettings(model=model)
-        return AssembleSettings(model=model, also_read=unnamed_sources(model, self.study.folder))
+    def deck(self, test: int) -> DeckSettings | None:
+        """That test's deck, if its model is one."""
+        configuration = self.study.tests[test]
+        model = configuration.model
+        if model.kind != "deck":
+            return None
+        layout = self.layouts[test]
+        program, hashes = find_program(model, self.study.folder)
+        return DeckSettings(
+            model=model,
+            also_read=brought_files(self.study, model),
+            program=program,
+            program_hashes=hashes,
+            space=self.study.space,
+            binding=configuration.binding,
+            dofs=tuple(sorted({dof for sensor in layout.sensors for dof in sensor.dofs})),
+            top_hz=Scope.of(layout.grids).top_hz,
+        )
 
-    def measure(self) -> MeasureSettings:
-        """The measurements."""
-        return measure_settings(self.study)
+    def assemble(self, test: int = 0) -> AssembleSettings:
+        """The model, and any files that it brings with it."""
+        if deck := self.deck(test):
+            return AssembleSettings(model=deck)
+        model = self.study.tests[test].model
+        assert model.kind == "matrices" or model.kind == "structure"
+        return AssembleSettings(model=model, also_read=brought_files(self.study, model))
 
-    def reduce(self) -> ReduceSettings:
+    def measure(self, test: int = 0) -> MeasureSettings:
+        """The measurements and, for a simulated one, the sensors and any deck."""
+        settings = measure_settings(self.study, test)
+        if not self.study.tests[test].simulations:
+            return settings
+        deck = self.deck(test)
+        unbound = deck and deck.model_copy(update={"space": settings.space, "binding": {}})
+        return settings.model_copy(update={"sensors": self.layouts[test].sensors, "deck": unbound})
+
+    def identify(self, test: int = 0) -> FitSection:
+        """The choice of lines and channels."""
+        return self.problem.setups[test].fit
+
+    def reduce(self, test: int = 0) -> ReduceSettings:
         """The DOFs and the band in use, but not the measured values."""
-        scope = Scope.of(self.layout.grids)
-        return ReduceSettings(space=self.study.space, scope=scope, sensors=self.layout.sensors)
+        layout = self.layouts[test]
+        binding = self.study.tests[test].binding
+        scope = Scope.of(layout.grids)
+        return ReduceSettings(space=self.study.space, scope=scope, sensors=layout.sensors, binding=binding)
 
     def design(self, split: str) -> DesignSettings:
         """The samples of one split: train or held_out."""
@@ -177,8 +177,24 @@ class Stages:
         return UpdateSettings(problem=self.problem, seed=self.study.seed, starts=self.study.search.starts)
 
     def verify(self) -> VerifySettings:
-        """The problem and its sensors."""
-        return VerifySettings(problem=self.problem, seed=self.study.seed, sensors=self.layout.sensors)
+        """The problem, and how each test's real model is solved."""
+        return VerifySettings(
+            problem=self.problem,
+            seed=self.study.seed,
+            reductions=tuple(map(self.reduce, self.tests)),
+            decks=tuple(map(self.deck, self.tests)),
+        )
+
+    def draw(self) -> DrawSettings:
+        """Each test, with its model if that has a mesh."""
+        subjects = []
+        for number, test in enumerate(self.study.tests):
+            model = test.model if test.model.kind == "structure" else self.deck(number)
+            setup = self.problem.setups[number]
+            subjects.append(
+                Subject(setup=setup, layout=self.layouts[number], model=model, binding=test.binding)
+            )
+        return DrawSettings(subjects=tuple(subjects))
 
     def report(self) -> ReportSettings:
         """The title, the structure and the provenance."""
@@ -187,7 +203,6 @@ class Stages:
     def export(self, target: Path) -> ExportSettings:
         """The study as it will stand in `target`, with its files copied under `inputs/`."""
         study = self.study
-        model = study.model
         paths = {name: Path(os.path.normpath(study.folder.absolute() / name)) for name in input_files(study)}
         # The copies keep their places among each other, since one file may include another.
         root = os.path.commonpath([path.parent for path in paths.values()] or [study.folder])
@@ -196,9 +211,10 @@ class Stages:
             target=str(target),
             study=study.model_dump(mode="json", exclude_defaults=True, context=copies.__getitem__),
             inputs=list(copies.items()),
-            has_frfs=not all(isinstance(entry, MeasuredModes) for entry in study.measurements),
-            solver=model if model.kind == "command" else None,
-            has_viscous_matrix=model.has_viscous_matrix,
+            tests=tuple(
+                ExportedTest(name=test.name, model=test.model, binding=test.binding, has_frfs=test.has_frfs)
+                for test in study.tests
+            ),
         )
 
     def run_solver(self, cache: Path) -> RunSolverSettings:
@@ -207,6 +223,7 @@ class Stages:
         defaults = {key: CommandModel.model_fields[key].default for key in _NOT_OF_A_RUN}
         return RunSolverSettings(
             model=model.model_copy(update=defaults),
+            fixed=self._fixed,
             layout=self.layout,
             programs=tuple(map(file_hash, model.programs())),
             surroundings=tuple(build_command(model, self.study.folder).surroundings(cache).items()),
@@ -233,11 +250,16 @@ class Stages:
 
     @property
     def _solver(self) -> CommandModel:
-        assert self.study.model.kind == "command"
-        return self.study.model
+        model = self.study.model
+        assert model.kind == "command"
+        return model.model_copy(update={"damping": model.damping.with_values(self._fixed)})
+
+    @property
+    def _fixed(self) -> dict[str, float]:
+        return {name: parameter.initial for name, parameter in self.problem.fixed.items()}
 
     @cached_property
     def _read(self) -> tuple[str, ...]:
         """The parameters that the solver reads, in the study's order."""
         read = self._solver.parameters(self.study.folder)
-        return tuple(name for name in self.study.parameters if name in read)
+        return tuple(name for name in self.study.free if name in read)

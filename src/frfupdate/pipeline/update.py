@@ -1,10 +1,12 @@
 """The stage `update`: robust least squares from several starts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from frfupdate.assembly.problem import ProblemSettings
 from frfupdate.experiment.measured import Measured
-from frfupdate.models.model import Model
+from frfupdate.models.system import System
 from frfupdate.remarks import Progress, Remarks, silent
 from frfupdate.settings import Section
 from frfupdate.updating.search import Answer, Hint, search
@@ -20,13 +22,13 @@ class UpdateSettings(Section):
 
 def update(
     settings: UpdateSettings,
-    model: Model,
-    measured: Measured,
+    reduced: Sequence[System],
+    measured: Sequence[Measured],
     global_answer: tuple[np.ndarray, Remarks] | None = None,
     progress: Progress = silent,
 ) -> tuple[Answer, Remarks]:
     """Search for the parameters that fit best. A global search's answer is one more start."""
-    problem, _ = settings.problem.pose(model, measured)
+    problem, _ = settings.problem.pose(settings.problem.models(reduced), measured)
     hints = []
     remarks = Remarks()
     if global_answer is not None:

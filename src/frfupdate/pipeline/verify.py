@@ -1,41 +1,75 @@
-"""The stage `verify`: the answer with the test's errors allowed for, and checked on the full model."""
+"""The stage `verify`: the answer with the test's errors allowed for, and checked on the real models."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from typing import NamedTuple
 
+from frfupdate.assembly.deck_solver import DeckSettings
 from frfupdate.assembly.problem import ProblemSettings
 from frfupdate.experiment.measured import Measured
-from frfupdate.models.dense import DenseModel
+from frfupdate.models.confirmation import StandIn
+from frfupdate.models.deck.stand_in import SolvedDeck
 from frfupdate.models.reduction.basis import Reduction
+from frfupdate.models.reduction.stand_in import stand_in
 from frfupdate.models.system import System
-from frfupdate.remarks import Progress, Remarks, silent
-from frfupdate.sensors import Sensor
+from frfupdate.pipeline.reduce import ReduceSettings
+from frfupdate.remarks import Remarks
 from frfupdate.settings import Section
 from frfupdate.uncertainty.settling import settle
 from frfupdate.updating import verification
 from frfupdate.updating.search import Answer
-from frfupdate.updating.verification import Verified
+from frfupdate.workplace import Workplace
 
 
 class VerifySettings(Section):
-    """The problem, and the sensors at which the full model is solved."""
+    """The problem and, for each of its tests, how its model was reduced and any deck that it came from."""
 
     problem: ProblemSettings
     seed: int
-    sensors: tuple[Sensor, ...]
+    reductions: tuple[ReduceSettings, ...]
+    decks: tuple[DeckSettings | None, ...]
+
+
+class Verified(NamedTuple):
+    """An answer that the real models bear out. Each list has one system for each test."""
+
+    answer: Answer
+    reduced: list[System]  # good near the answer, for derivatives
+    confirmed: list[System]  # the real model's own response at the answer
+    remarks: Remarks
 
 
 def verify(
     settings: VerifySettings,
+    systems: Sequence[System],
+    reductions: Sequence[Reduction],
+    measured: Sequence[Measured],
+    searched: tuple[Answer, Remarks],
+    where: Workplace,
+) -> Verified:
+    """Allow for the test's errors in the answer of the stage `update`, and confirm it on the real models."""
+    answer, remarks = searched
+    models = settings.problem.models([reduction.system for reduction in reductions])
+    problem, _ = settings.problem.pose(models, measured)
+    tests = zip(settings.reductions, settings.decks, systems, reductions, strict=True)
+    stand_ins = [_stand_in(*each, where) for each in tests]
+    answer = verification.verify(problem, answer, stand_ins, settings.seed, settle)
+    for number, (setup, each) in enumerate(zip(settings.problem.setups, stand_ins, strict=True)):
+        remarks += each.remarks().about(setup.name) if number else each.remarks()
+    return Verified(
+        answer, [each.system for each in stand_ins], [each.confirmed for each in stand_ins], remarks
+    )
+
+
+def _stand_in(
+    settings: ReduceSettings,
+    deck: DeckSettings | None,
     system: System,
     reduction: Reduction,
-    measured: Measured,
-    searched: tuple[Answer, Remarks],
-    progress: Progress = silent,
-) -> Verified:
-    """Allow for the test's errors in the answer of the stage `update`, and confirm it on the full model."""
-    answer, remarks = searched
-    model = DenseModel(reduction.system, settings.problem.space.names)
-    problem, _ = settings.problem.pose(model, measured)
-    full = system.with_sensors(settings.sensors)
-    verified = verification.verify(problem, answer, full, reduction, settings.seed, progress, settle)
-    return replace(verified, remarks=remarks + verified.remarks)
+    where: Workplace,
+) -> StandIn:
+    whole = settings.applied(system)
+    reduced = stand_in(whole, reduction, settings.space, settings.scope, where.progress)
+    if deck is None:
+        return reduced
+    matrices = None if system.logarithmic else reduced
+    return SolvedDeck(deck.solver(where), settings.space, whole, matrices, settings.applied)

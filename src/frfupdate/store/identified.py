@@ -61,3 +61,9 @@ def read_identified(path: Path) -> Identification:
 def read_test(files: Mapping[str, Path]) -> Measured:
     """Read the measurements with their modes, from a job's inputs `measured` and `identified`."""
     return read_measured(files["measured"])._replace(identified=read_identified(files["identified"]))
+
+
+def read_tests(files: Mapping[str, list[Path]]) -> list[Measured]:
+    """The same for a job whose two inputs list one file for each test."""
+    pairs = zip(files["measured"], files["identified"], strict=True)
+    return [read_test({"measured": measured, "identified": identified}) for measured, identified in pairs]

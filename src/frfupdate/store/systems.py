@@ -11,10 +11,8 @@ from scipy import sparse
 from frfupdate.columns import Column
 from frfupdate.labels import Labels
 from frfupdate.models.expression import flatten, restore
-from frfupdate.models.system import Damping, Supports, System, Term
+from frfupdate.models.system import Damping, Readout, Supports, System, Term
 from frfupdate.parquet import read_notes, read_table, write_table
-from frfupdate.sensors import Sensor
-from frfupdate.settings import from_plain
 
 
 def write_system(path: Path, system: System) -> None:
@@ -34,7 +32,9 @@ def write_system(path: Path, system: System) -> None:
         "labels": [[each.nodes.tolist(), each.directions.tolist()] for each in (system.labels, system.held)],
         "observation": None if system.observation is None else system.observation.tolist(),
         "rigid_modes": system.rigid_modes,
-        "sensors": system.sensors,
+        "readout": None if system.readout is None else _plain_readout(system.readout),
+        "logarithmic": system.logarithmic,
+        "solver_runs": system.solver_runs,
         "supports": _plain_supports(system.supports),
         "total_mass": None if system.total_mass is None else flatten([system.total_mass]),
     }
@@ -55,10 +55,26 @@ def read_system(path: Path) -> System:
         held=_labels(*held),
         observation=None if observation is None else np.array(observation),
         rigid_modes=notes["rigid_modes"],
-        sensors=from_plain(tuple[Sensor, ...], notes["sensors"]),
+        readout=_readout(notes["readout"], notes["size"]) if notes["readout"] else None,
+        logarithmic=notes["logarithmic"],
+        solver_runs=notes["solver_runs"],
         supports=_supports(notes["supports"], notes["size"]),
         total_mass=restore(*notes["total_mass"])[0] if notes["total_mass"] else None,
     )
+
+
+def _plain_readout(readout: Readout) -> dict[str, Any]:
+    matrix = readout.matrix.tocoo()
+    return {
+        "labels": [readout.labels.nodes.tolist(), readout.labels.directions.tolist()],
+        "entries": [matrix.data.tolist(), matrix.row.tolist(), matrix.col.tolist()],
+    }
+
+
+def _readout(plain: dict[str, Any], size: int) -> Readout:
+    labels = _labels(*plain["labels"])
+    values, rows, columns = plain["entries"]
+    return Readout(labels, sparse.csr_array((values, (rows, columns)), shape=(len(labels), size)))
 
 
 def _plain_supports(supports: Supports) -> dict[str, Any]:

@@ -7,12 +7,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from frfupdate.formats.units import unit_system
 from frfupdate.models.external.dependencies import SCRIPT_SUFFIXES
 from frfupdate.models.external.templates import placeholders
 from frfupdate.settings import Section
 from frfupdate.study.damping import DampingSection
-from frfupdate.study.fields import File, listed, suggestion
+from frfupdate.study.fields import File, known_units, listed, suggestion
 from frfupdate.study.matrices import MatricesModel
 from frfupdate.study.measurement_files import MeasurementFile
 
@@ -50,13 +49,9 @@ def _argument_list(value: Any) -> Any:
     return value
 
 
-def _known_units(name: str) -> str:
-    unit_system(name)
-    return name
-
-
 Local = Annotated[str, AfterValidator(_inside)]
 Argument = Annotated[str, Field(coerce_numbers_to_str=True, pattern=r"^[^\x00]*$")]
+Arguments = Annotated[list[Argument], Field(min_length=1), BeforeValidator(_argument_list)]
 
 
 class Input(Section):
@@ -100,7 +95,7 @@ class OutputSection(Section):
     """Each matrix's name, in a file that holds several."""
     directions: list[str] | None = None
     """As for `kind: matrices`."""
-    units: Annotated[str, AfterValidator(_known_units)] = "SI"
+    units: Annotated[str, AfterValidator(known_units)] = "SI"
     """Of the modes or matrices, such as mm-tonne-s."""
 
     @property
@@ -160,7 +155,7 @@ class CommandModel(Section):
     """Copied into each run's folder, with ${name} replaced by that parameter's value."""
     files: Inputs = []
     """Copied as they are."""
-    run: Annotated[list[Argument], Field(min_length=1), BeforeValidator(_argument_list)]
+    run: Arguments
     """The program and its arguments, which may hold placeholders too. No shell reads them."""
     output: OutputSection
     damping: DampingSection = DampingSection()

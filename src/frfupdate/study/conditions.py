@@ -1,10 +1,11 @@
 """The `test` section: what is known of the test's own errors."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from frfupdate.settings import Positive, Section
+from frfupdate.study.fields import File
 
 
 class WeighedMass(Section):
@@ -17,6 +18,10 @@ class WeighedMass(Section):
 class ConditionsSection(Section):
     """Values are in SI units, and uncertainties are standard deviations."""
 
+    geometry: File | None = None
+    """The test's points: a UFF, or a table with the header point,x,y,z. Channels then name these."""
+    align: dict[int, int | tuple[float, float, float]] = {}
+    """For some points, their node of the model or their place on it. By default the places are found."""
     calibration: Annotated[float, Field(ge=0, le=0.5)] = 0.02
     """Of each sensor and force: 0.02 is 2 %, and 0 says that they are exact."""
     position: Annotated[float, Field(ge=0, le=0.5)] = 0.001
@@ -27,3 +32,9 @@ class ConditionsSection(Section):
     """Of an exponential window, in 1/s; 0 for none. By default it is read from the file, or allowed for."""
     mass: WeighedMass | None = None
     """The structure, weighed without its sensors."""
+
+    @model_validator(mode="after")
+    def _aligns_a_geometry(self) -> Self:
+        if self.align and self.geometry is None:
+            raise ValueError("`align` places the points of a `geometry`; name that file too")
+        return self

@@ -1,5 +1,6 @@
 """The `damping` section, which every kind of model shares."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
@@ -56,6 +57,18 @@ class DampingSection(Section):
         if self.measured and self.model_dump(exclude_defaults=True) != {"measured": True}:
             raise ValueError("measured damping is all the damping that there is; remove the other kinds")
         return self
+
+    def with_values(self, values: Mapping[str, float]) -> Self:
+        """With numbers in place of those parameters."""
+
+        def number(value: float | str) -> float | str:
+            return values.get(value, value) if isinstance(value, str) else value
+
+        rayleigh = Rayleigh(alpha=number(self.rayleigh.alpha), beta=number(self.rayleigh.beta))
+        modal = list(map(number, self.modal))
+        return self.model_copy(
+            update={"modal": modal, "structural": number(self.structural), "rayleigh": rayleigh}
+        )
 
     def build(self) -> Damping:
         """The damping as a model takes it."""

@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from frfupdate.errors import InputError
+from frfupdate.formats.units import unit_system
 from frfupdate.frf import Dof
 
 _MOST_CHOICES = 30  # that a message lists
@@ -78,10 +79,24 @@ def _dof(text: Any) -> str:
         raise ValueError(str(error)) from None
 
 
+def _channel(text: Any) -> str:
+    try:
+        response, reference = map(Dof.parse, str(text).split("/"))
+    except (InputError, ValueError):
+        raise ValueError(f"{text!r} is not a channel; write response/reference, as in 19Y/24Y") from None
+    return f"{response}/{reference}"
+
+
 def _ascending(pair: tuple[float, float]) -> tuple[float, float]:
     if pair[0] >= pair[1]:
         raise ValueError(f"[{pair[0]:g}, {pair[1]:g}] is reversed or empty; write the lower value first")
     return pair
+
+
+def known_units(name: str) -> str:
+    """Refuse what is no system of units."""
+    unit_system(name)
+    return name
 
 
 def listed(value: Any) -> Any:
@@ -92,4 +107,5 @@ def listed(value: Any) -> Any:
 Value = Annotated[float | str, BeforeValidator(_number_or_name)]
 File = Annotated[str, AfterValidator(_existing_file), PlainSerializer(_dumped_file)]
 DofLabel = Annotated[str, BeforeValidator(_dof)]
+ChannelLabel = Annotated[str, BeforeValidator(_channel)]
 Range = Annotated[tuple[float, float], AfterValidator(_ascending)]

@@ -26,6 +26,8 @@ class ParameterSection(Section):
     bounds: Range
     scale: Literal["linear", "log"] = "linear"
     prior: Prior | None = None
+    fixed: bool = False
+    """Keeps it at its initial value."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

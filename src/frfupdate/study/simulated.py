@@ -1,25 +1,16 @@
 """A measurement simulated from the study's model: to try a test plan or a method against a known truth."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from frfupdate.errors import InputError
 from frfupdate.frf import Channel, Dof, Grid, Quantity
 from frfupdate.settings import Positive, Section
-from frfupdate.study.fields import suggestion
+from frfupdate.study.fields import ChannelLabel, suggestion
 
 MOST_LINES = 100_000
 _ROUND_OFF = 1e-9  # of a step, so that the last line is not lost
-
-
-def _channel(text: Any) -> str:
-    try:
-        response, reference = map(Dof.parse, str(text).split("/"))
-    except (InputError, ValueError):
-        raise ValueError(f"{text!r} is not a channel; write response/reference, as in 19Y/24Y") from None
-    return f"{response}/{reference}"
 
 
 class Lines(Section):
@@ -47,7 +38,7 @@ class Simulation(Section):
 
     truth: dict[str, float]
     """The true values. A parameter left out is true at its initial value."""
-    channels: Annotated[list[Annotated[str, BeforeValidator(_channel)]], Field(min_length=1)]
+    channels: Annotated[list[ChannelLabel], Field(min_length=1)]
     """Each as response/reference."""
     lines: Lines
     quantity: Quantity = "accelerance"

@@ -1,23 +1,26 @@
 """A study file as a whole."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, PrivateAttr, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_validator, model_validator
 
-from frfupdate.parameters import ParameterSpace
+from frfupdate.parameters import ParameterSpace, own_name
 from frfupdate.settings import Section
+from frfupdate.study.combinations import check_combination
 from frfupdate.study.conditions import ConditionsSection
+from frfupdate.study.configurations import Configuration, ConfigurationName, ConfigurationSection
+from frfupdate.study.fields import ChannelLabel, listed
 from frfupdate.study.fitting import FitSection
-from frfupdate.study.measurement_modes import MeasuredModes
 from frfupdate.study.measurements import Measurement
 from frfupdate.study.method import DesignSection, MethodSection, OptimizersSection, SurrogatesSection
 from frfupdate.study.model import ModelSection
 from frfupdate.study.paper import AuditSection, PaperSection
 from frfupdate.study.parameters import ParameterSection, build_space
-from frfupdate.study.simulated import SimulatedMeasurement, Simulation
+from frfupdate.study.simulated import Simulation
 
 MOST_PARAMETERS = 1000
+MOST_CONFIGURATIONS = 50
 
 
 class SearchSection(Section):
@@ -34,7 +37,15 @@ class Study(FitSection):
     parameters: Annotated[dict[str, ParameterSection], Field(max_length=MOST_PARAMETERS)] = {}
     """A check needs none."""
     model: ModelSection
-    measurements: Annotated[list[Measurement], Field(min_length=1)]
+    measurements: list[Measurement] = []
+    configurations: Annotated[
+        dict[ConfigurationName, ConfigurationSection], Field(max_length=MOST_CONFIGURATIONS)
+    ] = {}
+    """In place of `measurements`: several tests, which share the parameters, the sensors and their errors."""
+    predict: Annotated[
+        list[ChannelLabel], BeforeValidator(listed, json_schema_input_type=list[str] | str)
+    ] = []
+    """Channels that were not measured, each as response/reference."""
     test: ConditionsSection | None = None
     """Simulated measurements count as exact unless this is given."""
     seed: int = 0
@@ -54,19 +65,41 @@ class Study(FitSection):
         return self._folder
 
     @property
+    def free(self) -> dict[str, ParameterSection]:
+        """What is updated: the parameters that are not fixed, then each configuration's own."""
+        free = {name: parameter for name, parameter in self.parameters.items() if not parameter.fixed}
+        for where, section in self.configurations.items():
+            free |= {own_name(name, where): free[name] for name in self.parameters if name in section.own}
+        return free
+
+    @property
     def space(self) -> ParameterSpace:
-        """The parameters, with their bounds and scales."""
-        return build_space(self.parameters)
+        """Those, with their bounds and scales."""
+        return build_space(self.free)
+
+    @property
+    def tests(self) -> list[Configuration]:
+        """Each configuration, or the study's one test."""
+        fixed: dict[str, float | str] = {name: p.initial for name, p in self.parameters.items() if p.fixed}
+        fit = FitSection(**{key: getattr(self, key) for key in FitSection.model_fields})
+        tests = []
+        for name, section in self.configurations.items():
+            stated = section.model_fields_set & FitSection.model_fields.keys()
+            own_fit = fit.model_copy(update={key: getattr(section, key) for key in stated})
+            binding = fixed | {own: own_name(own, name) for own in section.own}
+            model = section.model or self.model
+            tests.append(Configuration(name, model, section.measurements, own_fit, section.masses, binding))
+        return tests or [Configuration("", self.model, self.measurements, fit, [], fixed)]
 
     @property
     def simulations(self) -> list[Simulation]:
         """The measurements that are simulated."""
-        return [entry.simulated for entry in self.measurements if isinstance(entry, SimulatedMeasurement)]
+        return [simulation for test in self.tests for simulation in test.simulations]
 
     @property
     def conditions(self) -> ConditionsSection | None:
         """What is assumed of the test; None if it is exact."""
-        if self.test is None and len(self.simulations) < len(self.measurements):
+        if self.test is None and len(self.simulations) < sum(len(test.measurements) for test in self.tests):
             return ConditionsSection()
         return self.test
 
@@ -94,6 +127,16 @@ class Study(FitSection):
             raise ValueError(f"the name {name!r} would be read as a number; choose another")
         return parameters
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_a_model(cls, given: Any) -> Any:
+        """Where the first configuration has a model of its own, the study need not repeat it."""
+        if isinstance(given, dict) and "model" not in given and isinstance(given.get("configurations"), dict):
+            first = next(iter(given["configurations"].values()), None)
+            if isinstance(first, dict) and "model" in first:
+                return given | {"model": first["model"]}
+        return given
+
     @model_validator(mode="after")
     def _whole(self, info: ValidationInfo) -> Self:
         if info.context is not None:
@@ -103,41 +146,34 @@ class Study(FitSection):
                     raise ValueError(
                         f"parameters.{name}: nothing uses it; name it in the model, or remove it"
                     )
-        if self.model.kind == "command":
-            if self.paper is not None:
-                raise ValueError("paper: its thousands of solutions are not for a solver; use kind: matrices")
-            if self.method.surrogate == "modal" and self.model.output.frf:
-                raise ValueError("method.surrogate: `modal` needs modes or matrices; choose another, or none")
-        if self.paper is not None and (len(self.simulations), len(self.measurements)) != (1, 1):
-            raise ValueError("paper: the comparison needs a known truth; give one simulated measurement")
-        self._check_use_of_modes()
+        self._check_configurations()
+        if self.paper is not None:
+            self._check_paper()
+        for test in self.tests:
+            check_combination(test, self.method, self.test, self.predict)
         return self
 
-    def _check_use_of_modes(self) -> None:
-        has_modes = any(isinstance(entry, MeasuredModes) for entry in self.measurements)
-        if has_modes and self.method.surrogate:
-            raise ValueError(
-                "method.surrogate: surrogates give FRFs, not modes; remove it to fit measured modes"
-            )
-        if self.model.kind == "command" and self.model.output.frf:
-            if has_modes:
-                raise ValueError("model.output: measured modes need the solver's modes or matrices, not FRFs")
-            if self.test and self.test.sensor_mass:
+    def _check_configurations(self) -> None:
+        if self.measurements and self.configurations:
+            raise ValueError("measurements: with `configurations`, each has its own; move these into one")
+        if not (self.measurements or self.configurations):
+            raise ValueError("the key 'measurements' is missing or empty; list the test's files there")
+        for number, (name, section) in enumerate(self.configurations.items()):
+            if section.own and number == 0:
                 raise ValueError(
-                    "test.sensor_mass: it cannot be added to a solver's FRFs; put it in the model"
+                    f"configurations.{name}.own: the first is what the others are compared with; move the "
+                    "key to a later one"
                 )
-        if self.model.kind == "command" and self.test and self.test.mass:
-            raise ValueError(
-                "test.mass: a solver does not tell its model's mass; give the density a prior instead"
-            )
-        if self.model.damping.measured:
-            if self.simulations:
-                raise ValueError("model.damping: a simulated measurement needs damping of its own; state it")
-            if self.method.surrogate:
-                raise ValueError(
-                    "method.surrogate: it cannot take measured damping; remove it, or state the damping"
-                )
-            if self.model.has_viscous_matrix:
-                raise ValueError(
-                    "model.damping: measured ratios already hold what the dashpots add; remove one"
-                )
+            for own in section.own:
+                if self.parameters[own].fixed:
+                    raise ValueError(f"configurations.{name}.own: {own} is fixed; free it, or remove it here")
+                if own_name(own, name) in self.parameters:
+                    raise ValueError(f"parameters.{own_name(own, name)}: this name is taken; choose another")
+
+    def _check_paper(self) -> None:
+        if self.model.kind in ("command", "deck"):
+            raise ValueError("paper: its thousands of solutions are not for a solver; use kind: matrices")
+        if (len(self.simulations), len(self.measurements)) != (1, 1):
+            raise ValueError("paper: the comparison needs a known truth; give one simulated measurement")
+        if self.free != self.parameters or (self.test and self.test.geometry):
+            raise ValueError("paper: it takes neither fixed parameters nor a test's geometry; remove those")

@@ -37,8 +37,8 @@ class _Lines(NamedTuple):
 
 
 def level_rows(trial: Trial, gains: Gains, assumed: Assumptions) -> Rows:
-    """For the first test, at the best fit. `gains` has all its fitted channels."""
-    test = trial.problem.tests[0]
+    """At the best fit. `gains` has all the tests' fitted channels."""
+    test = next(test for test in trial.problem.tests if test.blocks)
     known = information(trial)
     blocks = _lines(trial, gains)
 

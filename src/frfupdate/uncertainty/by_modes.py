@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from frfupdate.experiment.errors import Assumptions
 from frfupdate.uncertainty.gains import Gains
 from frfupdate.uncertainty.linear_model import Rows, Size, Source
 from frfupdate.uncertainty.model_form import form_sources
-from frfupdate.uncertainty.mounting import SENSOR_MASS, placing_sources, sensor_mass_sources
+from frfupdate.uncertainty.mounting import (
+    SENSOR_MASS,
+    added_mass_sources,
+    placing_sources,
+    sensor_mass_sources,
+)
 from frfupdate.uncertainty.paired_modes import PairedModes, line_spacing
 from frfupdate.uncertainty.supports import Yielding, ground_springs
 
@@ -16,9 +20,12 @@ WINDOW = "window"
 _STRONGEST_WINDOW = 12.0
 
 
-def modal_rows(pairs: PairedModes, gains: Gains, supports: list[Yielding], assumed: Assumptions) -> Rows:
+def modal_rows(pairs: PairedModes, gains: Gains, supports: list[Yielding]) -> Rows:
     """Linearized at the trial's point and errors. The residual is that with no errors but the stated ones."""
     errors = pairs.test.errors
+    assumed = pairs.test.assumptions
+    assert assumed is not None
+    gains = gains.on(pairs.channels)
     jacobian = pairs.jacobian()
     by_device = pairs.rows(constants=pairs.constants[:, :, None] * gains.incidence[:, None, :])
     residual = pairs.residual() - by_device @ gains.logarithms(errors)
@@ -26,6 +33,7 @@ def modal_rows(pairs: PairedModes, gains: Gains, supports: list[Yielding], assum
         *gains.sources(by_device),
         *sensor_mass_sources(pairs, jacobian, assumed.sensor_mass),
         *placing_sources(pairs, gains, assumed.position),
+        *added_mass_sources(pairs, assumed.position),
         *form_sources(pairs),
         *([each.source for each in supports] or [ground_springs(pairs)]),
     ]
@@ -51,4 +59,6 @@ def _window(pairs: PairedModes) -> Source:
     """Its size is the most that it can be: no mode decays more slowly than the window."""
     omega = 2 * np.pi * pairs.partners.natural_hz
     most = min(np.min(pairs.measured_damping * omega), _STRONGEST_WINDOW * line_spacing(pairs.test))
-    return Source(WINDOW, "window", pairs.rows(damping=1 / omega[:, None]), Size.fixed(float(most)))
+    return Source(
+        WINDOW, "window", pairs.rows(damping=1 / omega[:, None]), Size.fixed(float(most)), keys=(0,)
+    )

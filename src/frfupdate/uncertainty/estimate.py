@@ -1,20 +1,23 @@
 """The parameters and the test's errors, estimated together by Gauss-Newton steps on linearized rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
 from frfupdate.experiment.errors import Assumptions, MeasurementErrors
+from frfupdate.experiment.vibration_test import VibrationTest
 from frfupdate.models.eigenproblem import UnsolvableError
 from frfupdate.uncertainty.by_levels import level_rows
 from frfupdate.uncertainty.by_modes import WINDOW, modal_rows
 from frfupdate.uncertainty.gains import GAINS, Gains
+from frfupdate.uncertainty.joint import joined
 from frfupdate.uncertainty.linear_model import Posterior, Rows, solve, square_root
 from frfupdate.uncertainty.mounting import SENSOR_MASS, loaded_dofs
-from frfupdate.uncertainty.paired_modes import PairedModes
-from frfupdate.uncertainty.supports import flexibilities_of, yielding_supports
+from frfupdate.uncertainty.paired_modes import PairedModes, paired_modes
+from frfupdate.uncertainty.supports import Yielding, flexibilities_of, yielding_supports
 from frfupdate.updating.covariance import IGNORANCE
 from frfupdate.updating.polarity import with_right_signs
 from frfupdate.updating.problem import Priors, Problem, Trial
@@ -35,15 +38,24 @@ class Estimate:
     """All is in the unit box."""
 
     point: np.ndarray
-    errors: MeasurementErrors
+    all_errors: tuple[MeasurementErrors, ...]  # of each test
     posterior: Posterior  # under the study's priors alone
     gains: Gains
-    pairs: PairedModes | None  # none if the rows are those of the levels' fit
+    all_pairs: Sequence[PairedModes]  # none if the rows are those of the levels' fit
     # The most that a window could decay which the data neither show nor rule out, and the point's shift by
     # it.
     unseen_window: float
     window_shift: np.ndarray
     contradicts_weighing: bool = False  # and so was made without it
+    test: int = 0  # the one that `errors` and `pairs` are of
+
+    @property
+    def errors(self) -> MeasurementErrors:
+        return self.all_errors[self.test]
+
+    @property
+    def pairs(self) -> PairedModes | None:
+        return next((pairs for pairs in self.all_pairs if pairs.number == self.test), None)
 
     @cached_property
     def std(self) -> np.ndarray:
@@ -57,7 +69,7 @@ class Estimate:
 def estimate(problem: Problem, point: np.ndarray) -> Estimate | None:
     """From the fit of the levels at that point. None for a test that is exact, or has no FRFs."""
     test = problem.tests[0]
-    if test.assumptions is None or not test.blocks:
+    if test.assumptions is None or not problem.blocks:
         return None
     problem = with_right_signs(problem.at(point))
     assumed = test.assumptions
@@ -66,9 +78,8 @@ def estimate(problem: Problem, point: np.ndarray) -> Estimate | None:
 
     # A wrong weighing would bend everything else to suit it, so it is first held against the data alone.
     without = replace(assumed, weighing=None)
-    unweighed = _estimate(
-        replace(problem, tests=(replace(problem.tests[0], assumptions=without),)), point, without
-    )
+    tests = (replace(problem.tests[0], assumptions=without), *problem.tests[1:])
+    unweighed = _estimate(replace(problem, tests=tests), point, without)
     trial = problem.at(unweighed.point)
     weighing = WeighingResidual(0, assumed.weighing, trial.responses[0])
     (error,) = weighing.errors(trial.solution(weighing))
@@ -82,54 +93,64 @@ def _estimate(problem: Problem, point: np.ndarray, assumed: Assumptions) -> Esti
     return _by_modes(problem, point, assumed) or _by_levels(problem, point, assumed)
 
 
+def rows_of(pairs: Sequence[PairedModes], assumed: Assumptions) -> tuple[Rows, Gains, list[list[Yielding]]]:
+    """Those of all the tests, with their devices and each one's supports."""
+    gains = Gains.of(
+        pairs[0].test, [channel for each in pairs for channel in each.channels], assumed.calibration
+    )
+    supports = list(map(yielding_supports, pairs))
+    parts = [modal_rows(each, gains, own) for each, own in zip(pairs, supports, strict=True)]
+    return _with_other_data(joined(pairs, parts), pairs[0].trial), gains, supports
+
+
 def _by_modes(problem: Problem, start: np.ndarray, assumed: Assumptions) -> Estimate | None:
     belief = _belief(problem, start, _ANCHOR**-2)
     point = start
-    errors = problem.tests[0].errors
+    errors = [test.errors for test in problem.tests]
     sizes: dict[str, float] = {}
     found = None
     for number in range(_MOST_STEPS):
         try:
-            pairs = PairedModes.of(problem.with_errors([errors]).at(point))
+            pairs = paired_modes(problem.with_errors(errors).at(point))
         except UnsolvableError:
             break
         if pairs is None:
             break
-        supports = yielding_supports(pairs)
-        gains = Gains.of(pairs.test, pairs.channels, assumed.calibration)
-        posterior = solve(
-            _with_other_data(modal_rows(pairs, gains, supports, assumed), pairs.trial), belief, sizes
-        )
+        rows, gains, supports = rows_of(pairs, assumed)
+        posterior = solve(rows, belief, sizes)
         sizes = dict(posterior.sizes)
         posterior, unseen, effects = _without_unseen_window(posterior)
 
         possible = _without_negative_mass(posterior, assumed)
         step = _bounded_step(possible)
-        errors = _errors_after(possible, step, gains, errors, assumed)
-        flexibilities = flexibilities_of(supports, partial(possible.amounts, step=step))
-        errors = replace(errors, loaded_dofs=loaded_dofs(pairs), support_flexibilities=flexibilities)
+        for each, own in zip(pairs, supports, strict=True):
+            errors[each.number] = replace(
+                _errors_after(possible, step, gains, each.test),
+                loaded_dofs=loaded_dofs(each),
+                support_flexibilities=flexibilities_of(own, possible, step),
+            )
         final = replace(posterior, belief=_belief(problem, start, IGNORANCE))
-        found = Estimate(point + step, errors, final, gains, pairs, unseen, final.shift_by(effects))
+        found = Estimate(point + step, tuple(errors), final, gains, pairs, unseen, final.shift_by(effects))
         if number and np.all(np.abs(step) <= _CONVERGED * np.sqrt(posterior.covariance.diagonal())):
             break
-        point = np.clip(point + step * min(1.0, _LONGEST_STEP / np.abs(step).max()), -1, 1)
+        point = np.clip(point + step * _LONGEST_STEP / np.abs(step).max(initial=_LONGEST_STEP), -1, 1)
     return found
 
 
 def _by_levels(problem: Problem, point: np.ndarray, assumed: Assumptions) -> Estimate:
-    (test,) = problem.tests
     trial = problem.at(point)
-    channels = [frf.channel for frf in test.fitted_frfs if frf.values.any()]
-    gains = Gains.of(test, channels, assumed.calibration)
+    first = next(test for test in problem.tests if test.blocks)
+    channels = [frf.channel for test in problem.tests for frf in test.fitted_frfs if frf.values.any()]
+    gains = Gains.of(first, channels, assumed.calibration)
     rows = _with_weighing(level_rows(trial, gains, assumed), trial)
     # A point that was fitted with estimated gains has taken up their effect.
     if source := rows.source(GAINS):
-        amounts = np.linalg.lstsq(gains.mixing, gains.logarithms(test.errors))[0]
+        amounts = np.linalg.lstsq(gains.mixing, gains.logarithms(first.errors))[0]
         rows = replace(rows, residual=rows.residual - source.effects @ amounts)
     posterior = solve(rows, _belief(problem, point, IGNORANCE), {})
     step = _bounded_step(posterior)
-    errors = _errors_after(posterior, step, gains, test.errors, assumed)
-    return Estimate(point + step, errors, posterior, gains, None, 0.0, np.zeros(len(point)))
+    errors = tuple(_errors_after(posterior, step, gains, test) for test in problem.tests)
+    return Estimate(point + step, errors, posterior, gains, (), 0.0, np.zeros(len(point)))
 
 
 def _belief(problem: Problem, point: np.ndarray, precision: float) -> Priors:
@@ -188,15 +209,19 @@ def _without_negative_mass(posterior: Posterior, assumed: Assumptions) -> Poster
 
 def _bounded_step(posterior: Posterior) -> np.ndarray:
     point = posterior.rows.point
-    if np.abs(point + posterior.step).max() <= 1:
+    if np.all(np.abs(point + posterior.step) <= 1):
         return posterior.step
     root = square_root(posterior.precision + np.diag(posterior.belief.precision))
     return lsq_linear(root, root @ posterior.step, (-1 - point, 1 - point), method="bvls").x
 
 
 def _errors_after(
-    posterior: Posterior, step: np.ndarray, gains: Gains, errors: MeasurementErrors, assumed: Assumptions
+    posterior: Posterior, step: np.ndarray, gains: Gains, test: VibrationTest
 ) -> MeasurementErrors:
+    errors = test.errors
+    assumed = test.assumptions
+    assert assumed is not None
+
     def estimated(name: str) -> float:
         source = posterior.rows.source(name)
         return float(posterior.amounts(source.name, step)[0]) if source else 0.0
@@ -206,5 +231,5 @@ def _errors_after(
     return replace(
         errors,
         sensor_mass=max((assumed.sensor_mass or 0.0) + estimated(SENSOR_MASS), 0.0),
-        window_decay=max((assumed.window_decay or 0.0) + estimated(WINDOW), 0.0),
+        window_decay=max(estimated(WINDOW), 0.0) if assumed.window_decay is None else assumed.window_decay,
     )

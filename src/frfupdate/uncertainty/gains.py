@@ -52,7 +52,7 @@ class Gains:
         sensors = sorted({Device.of(channel)[0] for channel in channels})
         forces = sorted({Device.of(channel)[1] for channel in channels})
         devices = (*sensors, *forces)
-        incidence = np.array([[device in Device.of(channel) for device in devices] for channel in channels])
+        incidence = _incidence(devices, channels)
         mixing = linalg.block_diag(
             _shared_and_own(len(sensors), _SHARED_BY_SENSORS, 1.0),
             _shared_and_own(len(forces), 1.0, _OWN_TO_FORCES),
@@ -61,14 +61,22 @@ class Gains:
             if isinstance(gain, Expression):
                 chosen = np.array([selector.matches(channel) for channel in channels])
                 mixing[(incidence == chosen[:, None]).all(axis=0) | chosen.all()] = 0.0
-        return cls(devices, incidence.astype(float), mixing, calibration)
+        return cls(devices, incidence, mixing, calibration)
+
+    def on(self, channels: Sequence[Channel]) -> "Gains":
+        """The same devices, for some of the channels."""
+        return replace(self, incidence=_incidence(self.devices, channels))
 
     def sources(self, by_device: np.ndarray) -> list[Source]:
         """Given the (row, device) effects of the gains' logarithms. Exact gains are no source."""
         if not self.calibration:
             return []
         size = Size(self.calibration, self.calibration, max(self.calibration, _WORST_CALIBRATION))
-        return [Source(GAINS, "calibration", by_device @ self.mixing, size)]
+        return [
+            Source(
+                GAINS, "calibration", by_device @ self.mixing, size, keys=tuple(range(self.mixing.shape[1]))
+            )
+        ]
 
     def logarithms(self, errors: MeasurementErrors) -> np.ndarray:
         """Those of the gains that the errors hold, by device."""
@@ -83,6 +91,14 @@ class Gains:
             sensor_gains=tuple((device.dof, gain) for device, gain in gains if device.role == "sensor"),
             force_gains=tuple((device.dof, gain) for device, gain in gains if device.role == "force"),
         )
+
+
+def _incidence(devices: Sequence[Device], channels: Sequence[Channel]) -> np.ndarray:
+    column = {device: index for index, device in enumerate(devices)}
+    incidence = np.zeros((len(channels), len(devices)))
+    for row, channel in enumerate(channels):
+        incidence[row, [column[device] for device in Device.of(channel)]] = 1.0
+    return incidence
 
 
 def _shared_and_own(count: int, shared: float, own: float) -> np.ndarray:

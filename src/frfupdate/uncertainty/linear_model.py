@@ -5,7 +5,7 @@ are independent and normal. Their size is found by restricted maximum likelihood
 iteration of MacKay, "Bayesian interpolation" (1992).
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -45,6 +45,8 @@ class Source:
     size: Size
     is_positive: bool = False  # whether its amounts are either absent or above zero, as a mass is
     is_pliant: bool = False  # whether it can mimic almost any misfit, if only it is large enough
+    # What each amount stands for, if several tests have the very same one, as they have a sensor's gain.
+    keys: tuple[Hashable, ...] | None = None
 
     @cached_property
     def gram(self) -> np.ndarray:
@@ -115,20 +117,20 @@ class Posterior:
         """The most probable amounts of a source, after that step."""
         source = self.rows.source(name)
         assert source is not None
-        return -(self.sizes[source.name] ** 2) * source.effects.T @ self._weighted_misfit(step)
+        return -(self.sizes[source.name] ** 2) * source.effects.T @ self.weighted_misfit(step)
 
     def amounts_covariance(self, source: Source) -> np.ndarray:
         """What the data leave of the uncertainty of those."""
         variance = self.sizes[source.name] ** 2
-        explained = source.effects.T @ self._projector @ source.effects
+        explained = source.effects.T @ self.projector @ source.effects
         return variance * np.eye(len(explained)) - variance**2 * explained
 
     def demanded(self, source: Source) -> tuple[float, float]:
         """What the data alone ask of a source's one amount, and the standard deviation of that."""
         effects = source.effects[:, 0]
-        precision = max(float(effects @ self._projector @ effects), 1e-300)
+        precision = max(float(effects @ self.projector @ effects), 1e-300)
         variance = max(1 / precision - self.sizes[source.name] ** 2, 0.0)
-        return -float(effects @ self._weighted_misfit(self.step)) / precision, float(np.sqrt(variance))
+        return -float(effects @ self.weighted_misfit(self.step)) / precision, float(np.sqrt(variance))
 
     def shift_by(self, effects: np.ndarray) -> np.ndarray:
         """How the estimated point would move if the model had those effects too."""
@@ -145,7 +147,7 @@ class Posterior:
 
     def with_likelier_sizes(self) -> "Posterior":
         """One step of the iteration."""
-        misfit = self._weighted_misfit(self.step)
+        misfit = self.weighted_misfit(self.step)
         sizes = dict(self.sizes)
         for source in self.rows.sources:
             expected, least, most = source.size
@@ -154,7 +156,7 @@ class Posterior:
             squares = amounts @ amounts
             if source.is_positive:
                 least = max(least, _ROOM_FOR_POSITIVE * amounts.max())
-            observed = variance * np.vdot(self._projector, source.gram)
+            observed = variance * np.vdot(self.projector, source.gram)
             pooled = (squares + _EXPECTATION_WEIGHT * expected**2) / (observed + _EXPECTATION_WEIGHT)
             sizes[source.name] = float(min(max(np.sqrt(abs(pooled)), least), most))
         return replace(self, sizes=sizes)
@@ -169,11 +171,12 @@ class Posterior:
         return self._weights @ self.rows.jacobian
 
     @cached_property
-    def _projector(self) -> np.ndarray:
+    def projector(self) -> np.ndarray:
         """The weights, less what a step of the point can explain."""
         return self._weights - self._weighted_jacobian @ self.covariance @ self._weighted_jacobian.T
 
-    def _weighted_misfit(self, step: np.ndarray) -> np.ndarray:
+    def weighted_misfit(self, step: np.ndarray) -> np.ndarray:
+        """The residual after that step, times the weights."""
         return self._weights @ self.rows.residual + self._weighted_jacobian @ step
 
 

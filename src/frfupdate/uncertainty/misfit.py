@@ -1,10 +1,12 @@
 """How much of a model's misfit neither its parameters nor the errors of the test explain."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from frfupdate.uncertainty.estimate import Estimate
+from frfupdate.uncertainty.joint import BETWEEN_TESTS
 from frfupdate.uncertainty.model_form import FREQUENCIES, MATRICES, SHAPES
 
 
@@ -18,7 +20,7 @@ class Misfit(NamedTuple):
     def of(cls, found: Estimate) -> "Misfit":
         """Zero where the modes could not serve."""
         sizes = found.posterior.sizes
-        frequencies = np.hypot(sizes.get(MATRICES, 0.0), sizes.get(FREQUENCIES, 0.0))
+        frequencies = math.hypot(*(sizes.get(name, 0.0) for name in (MATRICES, FREQUENCIES, BETWEEN_TESTS)))
         return cls(float(frequencies), float(np.hypot(sizes.get(SHAPES, 0.0), sizes.get("constants", 0.0))))
 
     def exceeds(self, limit: "Misfit") -> bool:

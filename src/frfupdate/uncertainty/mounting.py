@@ -1,6 +1,6 @@
 """What the sensors' mass, and errors of the devices' places and directions, do to paired modes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ USUAL_LOADING = 0.005
 USUAL_SENSOR_MASS = 0.03
 _HEAVIEST = 30
 _CABLE = 0.1  # of a stated mass
+_ADDED_MASS = 0.005  # the relative standard deviation of a known one
 _SAME_EFFECT = 0.995  # the cosine at which a parameter is taken to be the sensors' mass
 
 _WORST_PLACING = 5  # times what was assumed
@@ -34,23 +35,55 @@ def loaded_dofs(pairs: PairedModes) -> tuple[Dof, ...]:
 
 def sensor_mass_sources(pairs: PairedModes, jacobian: np.ndarray, stated: float | None) -> list[Source]:
     """One mass for all sensors, in kg. There is none if a parameter of the study plays that part."""
-    at_sensors = [pairs.model.dofs.index(dof) for dof in loaded_dofs(pairs)]
-    coupling = pairs.model.shapes[at_sensors].T @ pairs.partners.shapes[at_sensors]
-    own = np.sum(pairs.partners.shapes[at_sensors] ** 2, axis=0)
+    effects, own = mass_effects(pairs, loaded_dofs(pairs))
     if stated == 0 or not own.any():
         return []
-    shapes = pairs.model.shapes @ (-coupling * inverse_gaps(pairs)) - pairs.partners.shapes * own / 2
-    effects = pairs.rows(log_hz=-own[:, None] / 2, constants=pairs.of_shapes(shapes[:, :, None]))
     if stated is not None:
-        return [Source(SENSOR_MASS, "sensor_mass", effects, Size(_CABLE * stated, _CABLE * stated, stated))]
+        return [
+            Source(
+                SENSOR_MASS, "sensor_mass", effects, Size(_CABLE * stated, _CABLE * stated, stated), keys=(0,)
+            )
+        ]
 
     cosines = effects[:, 0] @ jacobian / (np.linalg.norm(effects) * np.linalg.norm(jacobian, axis=0) + 1e-300)
     if len(own) > 1 and cosines.max(initial=0.0) > _SAME_EFFECT:
         return []
     usual = min(2 * USUAL_LOADING / own.mean(), USUAL_SENSOR_MASS)
     return [
-        Source(SENSOR_MASS, "sensor_mass", effects, Size(usual, usual, _HEAVIEST * usual), is_positive=True)
+        Source(
+            SENSOR_MASS,
+            "sensor_mass",
+            effects,
+            Size(usual, usual, _HEAVIEST * usual),
+            is_positive=True,
+            keys=(0,),
+        )
     ]
+
+
+def mass_effects(pairs: PairedModes, dofs: Sequence[Dof]) -> tuple[np.ndarray, np.ndarray]:
+    """What 1 kg on each of those DOFs does to the rows, as one column, and to each pair's modal mass."""
+    there = [pairs.model.dofs.index(dof) for dof in dofs]
+    coupling = pairs.model.shapes[there].T @ pairs.partners.shapes[there]
+    own = np.sum(pairs.partners.shapes[there] ** 2, axis=0)
+    shapes = pairs.model.shapes @ (-coupling * inverse_gaps(pairs)) - pairs.partners.shapes * own / 2
+    return pairs.rows(log_hz=-own[:, None] / 2, constants=pairs.of_shapes(shapes[:, :, None])), own
+
+
+def added_mass_sources(pairs: PairedModes, position: float) -> list[Source]:
+    """An added mass is known only as well as its weight, its fixing and its place are."""
+    columns = []
+    keys: list[tuple[int, int]] = []
+    for point, mass in pairs.test.added_masses:
+        dofs = [dof for dof in pairs.model.dofs if dof.node == point and dof.direction not in ROTATIONS]
+        columns.append(_ADDED_MASS * mass * mass_effects(pairs, dofs)[0])
+        for dof in dofs:
+            for slope in _slopes(pairs, dof):
+                columns.append(pairs.rows(log_hz=(-mass * position * slope * pairs.shape_at(dof))[:, None]))
+        keys += [(pairs.number, index) for index in range(len(keys), len(columns))]
+    if not columns:
+        return []
+    return [Source("added_masses", "added_masses", np.hstack(columns), Size.fixed(1.0), keys=tuple(keys))]
 
 
 def inverse_gaps(pairs: PairedModes) -> np.ndarray:
@@ -64,23 +97,30 @@ def placing_sources(pairs: PairedModes, gains: Gains, position: float) -> list[S
     """Each device's offsets along the structure, and its sensitivity across its own direction."""
     sources = []
     if position:
-        effects = _by_device(pairs, gains, _slopes)
-        sources.append(
-            Source("places", "placing", effects, Size(position, position, _WORST_PLACING * position))
-        )
-    sources.append(Source("cross_axis", "placing", _by_device(pairs, gains, _cross_motions), _CROSS_AXIS))
+        effects, keys = _by_device(pairs, gains, _slopes)
+        # Slopes that had to be guessed belong to this test's modes, and not to the device.
+        is_known = any(dof.direction in ROTATIONS for dof in pairs.model.dofs)
+        size = Size(position, position, _WORST_PLACING * position)
+        sources.append(Source("places", "placing", effects, size, keys=keys if is_known else None))
+    effects, keys = _by_device(pairs, gains, _cross_motions)
+    sources.append(Source("cross_axis", "placing", effects, _CROSS_AXIS, keys=keys))
     return [replace(source, is_pliant=True) for source in sources if source.effects.any()]
 
 
 def _by_device(
     pairs: PairedModes, gains: Gains, changes: Callable[[PairedModes, Dof], Iterator[np.ndarray]]
-) -> np.ndarray:
-    """(row, amount), from each device's changes of what it reads of each pair."""
+) -> tuple[np.ndarray, tuple[tuple[Device, int], ...]]:
+    """(row, amount), from each device's changes of what it reads of each pair; and each amount's key."""
     columns = [np.zeros((len(pairs.channels), len(pairs.pairing.test), 0))]
+    keys = []
     for device, channels in zip(gains.devices, gains.incidence.T, strict=True):
+        if not channels.any():
+            continue
         slope = _slope_of_constants(pairs, device) * channels[:, None]
-        columns += [(slope * change)[:, :, None] for change in changes(pairs, device.dof)]
-    return pairs.rows(constants=np.concatenate(columns, axis=2))
+        for number, change in enumerate(changes(pairs, device.dof)):
+            columns.append((slope * change)[:, :, None])
+            keys.append((device, number))
+    return pairs.rows(constants=np.concatenate(columns, axis=2)), tuple(keys)
 
 
 def _slope_of_constants(pairs: PairedModes, device: Device) -> np.ndarray:

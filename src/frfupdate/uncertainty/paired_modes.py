@@ -18,6 +18,8 @@ from frfupdate.models.model import Response
 from frfupdate.modes import ModeSet
 from frfupdate.updating.problem import Trial
 
+FREQUENCY = "frequency"
+RATIO = "damping ratio"
 GOOD_MAC = 0.8  # a pair below this is no ground for a linear estimate
 # Evenly spaced channels are used up to so many constants. Errors that they share outweigh their noise.
 _MOST_CONSTANTS = 800
@@ -29,21 +31,23 @@ _LEAKAGE = 0.25  # of a line's spacing: what a window or H1's bias adds to a pea
 
 @dataclass(frozen=True, eq=False)
 class PairedModes:
-    """For the first test of a trial."""
+    """For one test of a trial."""
 
     trial: Trial
     identified: Identification
     model: ModeSet  # all its modes, as tested, at the measured DOFs and then the others of their nodes
     pairing: Pairing  # of the good pairs alone
+    number: int = 0  # of the test
+    like: "PairedModes | None" = None  # those of the first test of the same model, if this is a later one
 
     @classmethod
-    def of(cls, trial: Trial) -> "PairedModes | None":
+    def of(cls, trial: Trial, number: int = 0, like: "PairedModes | None" = None) -> "PairedModes | None":
         """None unless most of the model's modes in the band have a good partner."""
-        test = trial.problem.tests[0]
+        test = trial.problem.tests[number]
         if test.identified is None or not len(test.identified.modes.natural_hz):
             return None
         measured = test.identified.modes
-        response = trial.as_tested[0]
+        response = trial.as_tested[number]
         others = set(response.dofs_at({dof.node for dof in measured.dofs})) - set(measured.dofs)
         model = response.normal_modes((*measured.dofs, *sorted(others)))
         if model is None:
@@ -60,15 +64,15 @@ class PairedModes:
         kept = Pairing(
             pairing.test[good], pairing.model[good], pairing.mac[good], pairing.combination[:, good]
         )
-        return cls(trial, test.identified, model, kept)
+        return cls(trial, test.identified, model, kept, number, like)
 
     @property
     def test(self) -> VibrationTest:
-        return self.trial.problem.tests[0]
+        return self.trial.problem.tests[self.number]
 
     @property
     def response(self) -> Response:
-        return self.trial.as_tested[0]
+        return self.trial.as_tested[self.number]
 
     @cached_property
     def partners(self) -> ModeSet:
@@ -83,8 +87,16 @@ class PairedModes:
     @cached_property
     def channels(self) -> list[Channel]:
         """Those whose constants are compared."""
-        every = [channel for block in self.test.blocks for channel in block.grid.channels]
-        return [every[index] for index in self._chosen]
+        return [self._every_channel[index] for index in self._chosen]
+
+    @cached_property
+    def row_keys(self) -> list[tuple[int, str | Channel]]:
+        """Of each row: its measured mode's position, and its channel or else its quantity."""
+        modes = self.pairing.test.tolist()
+        keys: list[tuple[int, str | Channel]] = [
+            (mode, kind) for kind in (FREQUENCY, RATIO) for mode in modes
+        ]
+        return keys + [(modes[pair], self.channels[channel]) for channel, pair in np.argwhere(self._known)]
 
     @cached_property
     def constants(self) -> np.ndarray:
@@ -170,12 +182,23 @@ class PairedModes:
         return {dof: index for index, dof in enumerate(self.model.dofs)}
 
     @cached_property
+    def _every_channel(self) -> list[Channel]:
+        return [channel for block in self.test.blocks for channel in block.grid.channels]
+
+    @cached_property
     def _chosen(self) -> np.ndarray:
         fitted = np.concatenate([np.array(block.roles) == "fitted" for block in self.test.blocks])
         usable = np.flatnonzero(
             fitted & np.isfinite(self.identified.constants[:, self.pairing.test]).any(axis=1)
         )
-        count = min(len(usable), max(1, _MOST_CONSTANTS // len(self.pairing.test)))
+        most = _MOST_CONSTANTS // len(self.pairing.test) // len(self.trial.problem.tests)
+        if self.like is not None and len(usable) > min(most, len(self.like.channels)):
+            # Only in the channels that both tests use can the model's faults cancel.
+            theirs = set(self.like.channels)
+            common = [index for index in usable if self._every_channel[index] in theirs]
+            if len(common) > len(theirs) / 2:
+                return np.array(common)
+        count = min(len(usable), max(1, most))
         return usable[np.linspace(0, len(usable) - 1, count).round().astype(int)]
 
     @cached_property
@@ -221,3 +244,16 @@ def line_spacing(test: VibrationTest) -> float:
     """The usual step between lines, in Hz."""
     steps = np.concatenate([np.diff(block.grid.frequency_hz) for block in test.blocks])
     return float(np.median(steps)) if len(steps) else 0.0
+
+
+def paired_modes(trial: Trial) -> list[PairedModes] | None:
+    """Those of each test that has FRFs. None unless all of them pair."""
+    every: list[PairedModes] = []
+    for number, test in enumerate(trial.problem.tests):
+        if test.blocks:
+            like = next((each for each in every if each.test.family == test.family), None)
+            pairs = PairedModes.of(trial, number, like)
+            if pairs is None:
+                return None
+            every.append(pairs)
+    return every

@@ -37,7 +37,7 @@ def settle(problem: Problem, answer: Answer) -> Answer:
     if tether.length(answer.point) <= _NEAR_ENOUGH:
         return answer
 
-    tested = problem.with_errors([found.errors])
+    tested = problem.with_errors(found.all_errors)
     point = found.point
     for strength in _STRENGTHS:
         tethered = replace(tested, further=(*tested.further, replace(tether, strength=strength)))
@@ -47,7 +47,7 @@ def settle(problem: Problem, answer: Answer) -> Answer:
             point = point + share * (further - point)
             break
         point = further
-    return replace(answer, point=point, errors=(found.errors,))
+    return replace(answer, point=point, errors=found.all_errors)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,18 @@
 """What supports that give, or a suspension, do to paired modes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from frfupdate.frf import ROTATIONS, Dof
-from frfupdate.uncertainty.linear_model import Size, Source
+from frfupdate.uncertainty.linear_model import Posterior, Size, Source
 from frfupdate.uncertainty.model_form import ACCOUNT
 from frfupdate.uncertainty.mounting import inverse_gaps
 from frfupdate.uncertainty.paired_modes import PairedModes
 
 CLAMPS = "clamps"
 PINS = "pins"
+SUSPENSION = "suspension"
 # By how much supports that give lower the frequency that feels them most, or a suspension raises the lowest.
 _SIZES = {CLAMPS: Size(0.004, 0.004, 0.1), PINS: Size(0.001, 0.001, 0.1)}
 _SUSPENSION = Size(0.002, 0.002, 0.05)
@@ -45,24 +45,34 @@ def yielding_supports(pairs: PairedModes) -> list[Yielding]:
     factors = (pairs.model.shapes, forces.shapes, inverse_gaps(pairs), on_pairs)
     shapes = -np.einsum("dm,sm,mp,sp->dps", *factors, optimize=True)
     effects = pairs.rows(log_hz=log_hz, constants=pairs.of_shapes(shapes))
+    theirs = {each.source.name: each.unit for each in yielding_supports(pairs.like)} if pairs.like else {}
     is_clamp = np.array([dof.direction in ROTATIONS for dof in forces.dofs])
     supports = []
     for name, chosen in (CLAMPS, is_clamp), (PINS, ~is_clamp):
         most_felt = np.linalg.norm(log_hz[:, chosen], axis=1).max()
         if most_felt > 0:
-            source = Source(name, ACCOUNT, effects[:, chosen] / most_felt, _SIZES[name], is_positive=True)
+            # Tests of one model stand on the same supports, so an amount must mean the same in each.
+            unit = theirs.get(name, 1 / most_felt)
             dofs = tuple(forces.dofs[index] for index in np.flatnonzero(chosen))
-            supports.append(Yielding(source, dofs, 1 / most_felt))
+            keys = tuple((pairs.test.family, dof) for dof in dofs)
+            source = Source(
+                name, ACCOUNT, effects[:, chosen] * unit, _SIZES[name], is_positive=True, keys=keys
+            )
+            supports.append(Yielding(source, dofs, unit))
     return supports
 
 
 def flexibilities_of(
-    supports: list[Yielding], amounts_of: Callable[[str], np.ndarray]
+    supports: list[Yielding], posterior: Posterior, step: np.ndarray
 ) -> tuple[tuple[Dof, float], ...]:
     """Those that matter, from the estimated amounts."""
     flexibilities = []
     for each in supports:
-        for dof, amount in zip(each.dofs, amounts_of(each.source.name), strict=True):
+        joint = posterior.rows.source(each.source.name)
+        assert joint is not None and joint.keys is not None and each.source.keys is not None
+        amounts = dict(zip(joint.keys, posterior.amounts(joint.name, step), strict=True))
+        for dof, key in zip(each.dofs, each.source.keys, strict=True):
+            amount = amounts[key]
             if amount > _NEGLIGIBLE:
                 flexibilities.append((dof, float(amount * each.unit)))
     return tuple(flexibilities)
@@ -73,4 +83,4 @@ def ground_springs(pairs: PairedModes) -> Source:
     natural_hz = pairs.partners.natural_hz
     effects = pairs.rows(log_hz=np.diag((natural_hz.min() / natural_hz) ** 2))
     size = _SUSPENSION if pairs.response.rigid_modes else _SIZES[CLAMPS]
-    return Source("suspension", ACCOUNT, effects, size, is_pliant=True)
+    return Source(SUSPENSION, ACCOUNT, effects, size, is_pliant=True)

@@ -34,7 +34,7 @@ class Problem:
     tests: tuple[VibrationTest, ...]
     models: tuple[Model, ...]
     priors: Priors | None = None
-    further: tuple[Residual, ...] = ()  # whatever is compared besides
+    further: tuple[Residual, ...] = ()  # whatever is compared besides, in the first test
 
     @cached_property
     def levels(self) -> tuple[LevelResidual, ...]:
@@ -76,6 +76,11 @@ class Problem:
         """The same tests against other models."""
         return replace(self, models=models)
 
+    def of_test(self, test: int) -> "Problem":
+        """That test alone."""
+        further = self.further if test == 0 else ()
+        return replace(self, tests=(self.tests[test],), models=(self.models[test],), further=further)
+
     def with_errors(self, errors: Sequence[MeasurementErrors]) -> "Problem":
         """With other values for the errors of each test. None at all leave the problem as it is."""
         if not errors:
@@ -102,6 +107,12 @@ class Trial:
     def as_tested(self) -> tuple[Response, ...]:
         """The responses as each test would have measured them."""
         return tuple(map(as_tested, self.responses, self.problem.tests))
+
+    def of_test(self, test: int) -> "Trial":
+        """That test alone."""
+        if len(self.responses) == 1:
+            return self
+        return Trial(self.problem.of_test(test), self.values, (self.responses[test],))
 
     def solution(self, residual: Residual) -> Solution:
         """What that residual is computed from."""

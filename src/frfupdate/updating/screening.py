@@ -8,7 +8,8 @@ from frfupdate.correlation.pairing import LEAST_MAC, WIDEST_RATIO
 from frfupdate.errors import InputError
 from frfupdate.experiment.dead_channels import why_dead
 from frfupdate.experiment.selection import Block
-from frfupdate.findings import Code, Finding, Gravity
+from frfupdate.experiment.vibration_test import VibrationTest
+from frfupdate.findings import Code, Finding, Gravity, in_configuration
 from frfupdate.frf import Channel, Grid
 from frfupdate.models.model import Response
 from frfupdate.seeds import stream
@@ -28,13 +29,14 @@ def screen(problem: Problem) -> tuple[Problem, list[Finding]]:
     # Away from the initial values, so that a symmetry which the parameters can break does not count.
     initial = problem.space.to_point(problem.space.initial)
     nearby = (1 - _NUDGE) * initial + stream(0, "screen").uniform(-_NUDGE, _NUDGE, len(initial))
-    tests = []
+    tests: list[VibrationTest] = []
     findings: list[Finding] = []
     for test, response in zip(problem.tests, problem.at(nearby).responses, strict=True):
         blocks = []
         for block in test.blocks:
             faults = _faults(block, response)
-            findings += filter(None, faults)
+            found = [fault for fault in faults if fault]
+            findings += [in_configuration(fault, test.name) for fault in found] if tests else found
             blocks.append(_without(block, np.array([fault is not None for fault in faults])))
         tests.append(replace(test, blocks=tuple(blocks)))
     screened = replace(problem, tests=tuple(tests))

@@ -3,7 +3,7 @@
 from pkgutil import resolve_name
 
 from frfupdate.assessment.evidence import Evidence
-from frfupdate.findings import Finding
+from frfupdate.findings import Finding, in_configuration
 
 # Findings of one gravity are listed in this order.
 CHECKS = (
@@ -26,5 +26,11 @@ CHECKS = (
 
 
 def run_checks(evidence: Evidence) -> list[Finding]:
-    """The findings of every check."""
-    return [finding for name in CHECKS for finding in resolve_name(name)(evidence)]
+    """The findings of every check on each test. What the first test has too is said once."""
+    first, *later = (
+        [finding for name in CHECKS for finding in resolve_name(name)(each)] for each in evidence.by_test
+    )
+    findings = list(first)
+    for test, own in zip(evidence.initial.problem.tests[1:], later, strict=True):
+        findings += [in_configuration(finding, test.name) for finding in own if finding not in first]
+    return findings

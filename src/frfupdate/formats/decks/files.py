@@ -20,9 +20,12 @@ _TELLING_LINE = re.compile(
 
 def read_deck(path: Path) -> Deck:
     """The deck whose main file that is."""
-    if _has_keywords(path):
-        return CalculixDeck(path)
-    return NastranDeck(path)
+    return dialect_of(path)(path)
+
+
+def dialect_of(path: Path) -> type[CalculixDeck] | type[NastranDeck]:
+    """The class that reads it, which also knows its solver."""
+    return CalculixDeck if _has_keywords(path) else NastranDeck
 
 
 def deck_files(path: Path) -> list[Path]:

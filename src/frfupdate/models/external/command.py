@@ -46,11 +46,13 @@ class Command:
     threads: int = 1
     # The hash of each included file when the study began, by its name.
     includes: Mapping[str, str | None] = field(default_factory=dict)
+    fixed: Mapping[str, float] = field(default_factory=dict)  # for the placeholders that no run moves
 
     def key(self, values: Mapping[str, float]) -> str:
         """The name of the run at these values."""
         rendered = {
-            name: hashlib.sha256(render(text, values)).hexdigest() for name, text in self._texts.items()
+            name: hashlib.sha256(self._rendered(text, values)).hexdigest()
+            for name, text in self._texts.items()
         }
         content = [CACHE_VERSION, rendered, self._hashes, self._arguments(values), self.programs]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:_KEY_LENGTH]
@@ -69,7 +71,7 @@ class Command:
         """Write one template or file as the solver gets it."""
         if name in self.templates:
             source = self.templates[name]
-            target.write_bytes(render(self._texts[name], values))
+            target.write_bytes(self._rendered(self._texts[name], values))
         else:
             source = self.files[name]
             shutil.copyfile(source, target)
@@ -153,8 +155,11 @@ class Command:
                 return f"it exited with status 0, but wrote no {name}"
         return None
 
+    def _rendered(self, text: bytes, values: Mapping[str, float]) -> bytes:
+        return render(text, {**self.fixed, **values})
+
     def _arguments(self, values: Mapping[str, float]) -> list[str]:
-        return [render(argument.encode(), values).decode() for argument in self.arguments]
+        return [self._rendered(argument.encode(), values).decode() for argument in self.arguments]
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:

@@ -188,7 +188,7 @@ class FullSolution:
             labels=labels,
             supports=self.system.supports.projected(self.subspace.basis),
             held=Labels(),
-            sensors=(),
+            readout=None,
             observation=observation,
             rigid_modes=self.rigid_modes(),
         )

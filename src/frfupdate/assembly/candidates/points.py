@@ -1,0 +1,36 @@
+"""The lines for candidates that lie at one point: a further mass, or a support that gives."""
+
+from frfupdate.assembly.candidates.lines import inline, parameter_name, snippet
+from frfupdate.frf import Dof
+from frfupdate.study.model import ModelSection
+
+_ROOM = 5  # times the first estimate, for the bounds
+
+
+def mass_lines(model: ModelSection, node: int, kg: float) -> str:
+    """`node` is the model's nearest."""
+    name = parameter_name("mass at", node)
+    if kg <= 0:
+        return f"# the model seems to have {-kg:.3g} kg too much near node {node}; make that mass a parameter"
+    parameter = {"initial": float(f"{kg:.3g}"), "bounds": [0.0, float(f"{_ROOM * kg:.2g}")]}
+    if model.kind == "structure":
+        return snippet(["masses:", f"  - {inline({'nodes': node, 'mass': name})}"], name, parameter)
+    if model.kind == "matrices":
+        return snippet(["point_masses:", f"  - {inline({'node': node, 'mass': name})}"], name, parameter)
+    advice = f"# first put a point mass at node {node} of the solver's model"
+    if model.kind == "command":
+        return f"{advice}, of ${{{name}}}\nparameters:\n  {name}: {inline(parameter)}"
+    entry = inline({"elements": name.upper(), "mass": name})
+    return f"{advice}, in the set {name.upper()}\n" + snippet(
+        ["properties:", f"  - {entry}"], name, parameter
+    )
+
+
+def support_lines(dof: Dof, flexibility: float) -> str:
+    """For a structure."""
+    name = parameter_name("support", dof.node, dof.direction)
+    stiffness = float(f"{1 / flexibility:.2g}")
+    parameter = {"initial": stiffness, "bounds": [stiffness / _ROOM**2, stiffness * _ROOM**2], "scale": "log"}
+    entry = inline({"nodes": dof.node, "direction": dof.direction, "stiffness": name})
+    line = f"  - {entry}  # and no longer hold {dof.direction} there under `supports`"
+    return snippet(["springs:", line], name, parameter)

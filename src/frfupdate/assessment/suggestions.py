@@ -1,0 +1,150 @@
+"""What else should be updated: the effect of each candidate on what was measured, and which stand out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg
+
+from frfupdate.assessment.ranking import Effects, Scores, scores_by_modes, scores_by_residual
+from frfupdate.frf import ROTATIONS, Dof
+from frfupdate.models.candidates import Candidate, Parts
+from frfupdate.models.dense import DenseModel
+from frfupdate.parameters import Parameter, ParameterSpace
+from frfupdate.uncertainty.estimate import estimate
+from frfupdate.uncertainty.misfit import Misfit
+from frfupdate.uncertainty.mounting import mass_effects
+from frfupdate.uncertainty.paired_modes import FREQUENCY, PairedModes
+from frfupdate.uncertainty.supports import yielding_supports
+from frfupdate.updating.objective import Objective
+from frfupdate.updating.problem import Problem, Trial
+
+# A candidate stands out if it lowers the chi-square by so much, and by this share of all of it.
+_SIGNIFICANT = 16.0
+_NOTABLE_SHARE = 0.15
+_PLAUSIBLE_FACTOR = 0.5
+_PLAUSIBLE_SHIFT = 0.1  # of the frequency that a point mass or a support moves most
+# Where modes cannot serve, the levels are compared in windows of this share of the frequency.
+_BLUR = 0.03
+_SEPARATE_LEVELS = 32  # so a candidate stands out if it explains half of their misfit
+_NEGLIGIBLE_DB = 0.1
+
+
+class Suggestion(NamedTuple):
+    """A candidate, a mass at the point of that number, or the flexibility of that held DOF."""
+
+    what: Candidate | int | Dof
+    explains: float
+    change: float
+    group: int
+
+
+def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | None]) -> list[Suggestion]:
+    """Best first; none if nothing stands out. `parts` has small systems, for the tests of the first model."""
+    candidates = next((each.candidates for each in parts if each is not None), [])
+    found = estimate(problem, point)
+    subjects: list[Candidate | int | Dof] = list(candidates)
+    if found is not None and found.all_pairs and not Misfit.of(found).is_gross:
+        rows = found.posterior.rows
+        further, at_points = _at_points(found.all_pairs)
+        subjects += further
+        columns = np.vstack([_on_modes(pairs, parts[pairs.number], candidates) for pairs in found.all_pairs])
+        effects = Effects(*map(np.hstack, zip(_of_factors(columns, candidates), at_points, strict=True)))
+        below = len(rows.residual) - len(effects.columns)
+        effects = effects._replace(columns=np.pad(effects.columns, ((0, below), (0, 0))))
+        scores = scores_by_modes(rows, found.posterior.belief, effects)
+    elif not candidates or (by_levels := _by_levels(problem.at(point), parts, candidates)) is None:
+        return []
+    else:
+        scores = by_levels
+    if scores.gains.max() < max(_SIGNIFICANT, _NOTABLE_SHARE * scores.misfit):
+        return []
+    shares = np.minimum(scores.gains / scores.misfit, 1.0)
+    return [
+        Suggestion(subjects[each], shares[each], scores.amounts[each], group)
+        for each, group in scores.ranked()
+    ]
+
+
+def _of_factors(columns: np.ndarray, candidates: Sequence[Candidate]) -> Effects:
+    is_support = np.array([each.kind == "support" for each in candidates], bool)
+    return Effects(columns, np.where(is_support, 4, 1) * _PLAUSIBLE_FACTOR, -1.0 * is_support)
+
+
+def _with_factors(trial: Trial, number: int, parts: Parts) -> tuple[Trial, np.ndarray]:
+    """That test on the parts' system, and the matrix that turns its derivatives into the candidates'."""
+    own = trial.problem.space
+    factors = parts.factors
+    space = ParameterSpace((*own.parameters, *(Parameter(name, 1.0, 0.0, 2.0) for name in factors)))
+    problem = Problem(space, (trial.problem.tests[number],), (DenseModel(parts.system, space.names),))
+    row = {name: len(own) + index for index, name in enumerate(factors)}
+    sums = np.zeros((len(space), len(parts.candidates)))
+    for column, candidate in enumerate(parts.candidates):
+        sums[[row[name] for name in candidate.factors], column] = 1.0
+    return problem.at(np.append(own.to_point(trial.values), np.zeros(len(factors)))), sums
+
+
+def _on_modes(pairs: PairedModes, parts: Parts | None, candidates: Sequence[Candidate]) -> np.ndarray:
+    """(row of those pairs, candidate)."""
+    effects = np.zeros((len(pairs.row_keys), len(candidates)))
+    if parts is None:
+        return effects
+    trial, sums = _with_factors(pairs.trial, pairs.number, parts)
+    if same := PairedModes.of(trial, like=pairs):
+        by_key = dict(zip(same.row_keys, same.jacobian() @ sums, strict=True))
+        for row, key in enumerate(pairs.row_keys):
+            effects[row] = by_key.get(key, 0.0)
+    return effects
+
+
+def _at_points(every: Sequence[PairedModes]) -> tuple[list[int | Dof], Effects]:
+    """A mass at each point of the test, and a flexibility at each support of the first model."""
+    columns: dict[int | Dof, list[np.ndarray]] = {}
+    for position, pairs in enumerate(every):
+        own: dict[int | Dof, np.ndarray] = {}
+        for point in sorted({dof.node for dof in pairs.model.dofs}):
+            dofs = [dof for dof in pairs.model.dofs if dof.node == point and dof.direction not in ROTATIONS]
+            own[point] = mass_effects(pairs, dofs)[0][:, 0]
+        for each in yielding_supports(pairs) if pairs.test.family == 0 else []:
+            own |= dict(zip(each.dofs, each.source.effects.T / each.unit, strict=True))
+        for what, column in own.items():
+            columns.setdefault(what, [np.zeros(len(each.row_keys)) for each in every])[position] = column
+    effects = np.column_stack([np.concatenate(each) for each in columns.values()])
+    is_frequency = [what == FREQUENCY for pairs in every for _, what in pairs.row_keys]
+    shifts = np.abs(effects[is_frequency]).max(axis=0)
+    felt = np.flatnonzero(shifts > 0)
+    subjects = [list(columns)[each] for each in felt.tolist()]
+    signs = np.array([float(isinstance(each, Dof)) for each in subjects])
+    return subjects, Effects(effects[:, felt], _PLAUSIBLE_SHIFT / shifts[felt], signs)
+
+
+def _by_levels(trial: Trial, parts: Sequence[Parts | None], candidates: Sequence[Candidate]) -> Scores | None:
+    """None if there is no misfit to speak of. Given modes are compared too."""
+    blocks = []
+    offsets = []
+    for number, own in enumerate(parts):
+        alone = trial.of_test(number)
+        objective = Objective(replace(alone.problem, further=()), _BLUR)
+        residual = objective.residual(alone)
+        effects = np.zeros((len(residual), len(candidates)))
+        if own is not None:
+            extended, sums = _with_factors(trial, number, own)
+            effects = Objective(extended.problem, _BLUR).jacobian(extended) @ sums
+        root = np.sqrt(objective.weights / np.hypot(1.0, residual))  # as the robust loss weighs them
+        jacobian = objective.jacobian(alone) if len(trial.values) else np.empty((len(residual), 0))
+        blocks.append(np.column_stack([residual, effects, jacobian]) * root[:, None])
+        offsets.append((root * _common_gain(objective, alone)).T)
+    rows = np.vstack(blocks)
+    if np.sum(rows[:, 0] ** 2) < _NEGLIGIBLE_DB**2 * len(rows):
+        return None
+    residual, effects, jacobian = np.split(rows, [1, 1 + len(candidates)], axis=1)
+    explained = np.hstack([jacobian, linalg.block_diag(*offsets)])
+    return scores_by_residual(residual[:, 0], explained, _of_factors(effects, candidates), _SEPARATE_LEVELS)
+
+
+def _common_gain(objective: Objective, trial: Trial) -> np.ndarray:
+    """(amount, error): a gain on all the levels, unless the test is exact."""
+    sizes = [each.blurred(_BLUR).weights(1.0).size for each in trial.problem.levels]
+    is_level = np.arange(len(objective.weights)) < sum(sizes)
+    return is_level[None] * float(trial.problem.tests[0].assumptions is not None)

@@ -1,0 +1,35 @@
+"""Parts of a model that could be updated, and the system that tells what each would do."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from frfupdate.models.system import System
+
+
+class Candidate(NamedTuple):
+    """Some `factors` of the system that would change together."""
+
+    kind: str  # stiffness, mass or support
+    subject: str
+    centre: np.ndarray  # NaN where it is not known
+    elements: np.ndarray
+    factors: tuple[str, ...]
+    lines: str  # for the study
+
+
+class Parts(NamedTuple):
+    """The system is the model's own where each candidate's factors are one."""
+
+    system: System
+    candidates: list[Candidate]
+
+    @property
+    def factors(self) -> list[str]:
+        """The names of all of them."""
+        return list(dict.fromkeys(name for each in self.candidates for name in each.factors))
+
+
+def factor_name(kind: str, number: int) -> str:
+    """A line break keeps it from being the name of any parameter that a study has."""
+    return f"{kind}\n{number}"

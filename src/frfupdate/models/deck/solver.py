@@ -1,0 +1,102 @@
+"""A deck's modes and matrices at any values of the parameters, in SI units."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from frfupdate.errors import InputError
+from frfupdate.formats.decks.deck import Change, Export
+from frfupdate.formats.modes.table import count_rigid
+from frfupdate.frf import ROTATIONS, Dof
+from frfupdate.labels import Labels
+from frfupdate.models.deck.parametrized import ParametrizedDeck
+from frfupdate.models.deck.runner import Runner
+from frfupdate.models.system import Damping, System, Term
+from frfupdate.modes import ModeSet
+from frfupdate.sensors import Sensor
+
+MOST_MODES = 300
+_SPARE_MODES = 1.15  # times the estimate of how many are needed, so that one more run is enough
+
+Values = Mapping[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class DeckSolver:
+    """The deck, and what a test asks of it."""
+
+    model: ParametrizedDeck
+    runner: Runner
+    dofs: tuple[Dof, ...]  # that the sensors read
+    nodes: np.ndarray  # at which modes are written: those of the `dofs`, and a sample of the others
+    top_hz: float
+    damping: Damping
+
+    def modes(self, at: Sequence[Values], count: int) -> list[ModeSet]:
+        """So many of the lowest modes at each set of values, with the rigid ones at exactly 0 Hz."""
+        deck = self.model.deck
+        jobs = [deck.modal_job(self.model.changes(values), count, self.nodes) for values in at]
+        return [self._in_si(deck.read_modes(folder, self.nodes)) for folder in self.runner.run(jobs)]
+
+    def modes_up_to(self, values: Values, reach: float, count: int) -> ModeSet:
+        """At least so many modes, and at least those up to that multiple of the highest line."""
+        while True:
+            (modes,) = self.modes([values], count)
+            highest_hz = modes.natural_hz[-1]
+            if highest_hz >= reach * self.top_hz or len(modes.natural_hz) < count:
+                return modes
+            if count == MOST_MODES:
+                if highest_hz > self.top_hz:
+                    return modes
+                raise InputError(
+                    f"band: the deck's {MOST_MODES} lowest modes reach only {highest_hz:.4g} Hz; check "
+                    "model.units, or lower the top of the band"
+                )
+            # The number of a plate's modes grows in proportion to frequency.
+            needed = _SPARE_MODES * count * reach * self.top_hz / max(highest_hz, 1e-300)
+            count = int(min(needed, MOST_MODES))
+
+    def exports(self, changes: Sequence[Sequence[Change]]) -> Iterator[Export]:
+        """The matrices with each list of changes, one at a time, since they are large."""
+        deck = self.model.deck
+        units = self.model.units
+        for folder in self.runner.run([deck.matrix_job(each, self.dofs) for each in changes]):
+            export = deck.read_matrices(folder, self.dofs)
+            # The equations keep the deck's units. Only the energies, and what is read off them, become SI.
+            energy = units.force * units.length
+            export.stiffness.data *= energy
+            export.mass.data *= energy * units.time**2
+            yield export._replace(
+                observation=sparse.diags_array(self._lengths(self.dofs)) @ export.observation
+            )
+
+    def system_of(self, modes: ModeSet) -> System:
+        """A run's own response, in modal coordinates."""
+        eigenvalues = (2 * np.pi * modes.natural_hz) ** 2
+        terms = (
+            Term("stiffness", 1.0, sparse.diags_array(eigenvalues).tocoo()),
+            Term("mass", 1.0, sparse.eye_array(len(eigenvalues)).tocoo()),
+        )
+        shapes = modes.at([Sensor.on(dof) for dof in self.dofs]).shapes
+        return System(
+            terms, Labels.of(self.dofs), self.damping, observation=shapes, rigid_modes=modes.rigid_modes
+        )
+
+    def _lengths(self, dofs: Sequence[Dof]) -> np.ndarray:
+        return np.array([1.0 if dof.direction in ROTATIONS else self.model.units.length for dof in dofs])
+
+    def _in_si(self, modes: ModeSet) -> ModeSet:
+        """A mass-normalized shape is a displacement over the root of (force x length x time squared)."""
+        units = self.model.units
+        order = np.argsort(np.abs(modes.natural_hz), kind="stable")
+        natural_hz = modes.natural_hz[order] / units.time
+        natural_hz[: count_rigid(natural_hz)] = 0.0
+        if not np.isfinite(modes.shapes).all() or not natural_hz.any() or natural_hz.min() < 0:
+            raise InputError(
+                f"{self.model.deck.files[0]}: its modes are unstable, or none is elastic; connect its loose "
+                "parts, and lower any preload that buckles it"
+            )
+        scales = self._lengths(modes.dofs) / np.sqrt(units.force * units.length) / units.time
+        return ModeSet(natural_hz, modes.dofs, modes.shapes[:, order] * scales[:, None])

@@ -1,0 +1,67 @@
+"""What a study reads: its files, its measurements, and the layout of each test."""
+
+import os
+
+from frfupdate.assembly.matrix_sources import unnamed_sources
+from frfupdate.formats.decks.files import deck_files
+from frfupdate.formats.points.files import carries_axes
+from frfupdate.layout import Layout
+from frfupdate.pipeline.measure import MeasureSettings
+from frfupdate.pipeline.place import PlaceSettings, read_layout
+from frfupdate.pipeline.problem_settings import added_masses, setup_of
+from frfupdate.study.model import ModelSection
+from frfupdate.study.parameters import build_space
+from frfupdate.study.study import Study
+
+
+def brought_files(study: Study, model: ModelSection) -> list[str]:
+    """Those that the study does not name, but the model's files bring with them."""
+    if model.kind == "matrices":
+        return unnamed_sources(model, study.folder)
+    if model.kind == "deck":
+        return [os.path.relpath(path, study.folder) for path in deck_files(study.folder / model.file)[1:]]
+    return []
+
+
+def input_files(study: Study) -> list[str]:
+    """Every file that the study names, and those that they bring with them."""
+    brought = [name for test in study.tests for name in brought_files(study, test.model)]
+    return list(dict.fromkeys([*study.files, *brought]))
+
+
+def measure_settings(study: Study, number: int = 0) -> MeasureSettings:
+    """That test's measurements and, if one is simulated, what that depends on besides the model."""
+    test = study.tests[number]
+    geometry = study.test and study.test.geometry
+    own_axes = bool(geometry and carries_axes(study.folder / geometry))
+    settings = MeasureSettings(measurements=test.measurements, own_axes=own_axes)
+    if not test.simulations:
+        return settings
+    # A fixed parameter may be true at another value, but a command is not told of it.
+    space = study.space if test.model.kind == "command" else build_space(study.parameters)
+    further = {
+        "space": space,
+        "seed": study.seed,
+        "configuration": number,
+        "added_masses": added_masses(test),
+    }
+    return settings.model_copy(update=further)
+
+
+def place_settings(study: Study, number: int) -> PlaceSettings:
+    """For that test's layout. It depends on the model only where sensors must be found on a mesh."""
+    model = study.tests[number].model
+    settings = PlaceSettings(measuring=measure_settings(study, number), setup=setup_of(study, number))
+    if model.kind != "deck" and not (study.test and study.test.geometry):
+        return settings
+    initial = {name: parameter.initial for name, parameter in study.parameters.items()}
+    return settings.model_copy(
+        update={"model": model, "also_read": brought_files(study, model), "initial": initial}
+    )
+
+
+def read_layouts(study: Study) -> tuple[Layout, ...]:
+    """One for each test."""
+    return tuple(
+        read_layout(place_settings(study, number), study.folder) for number in range(len(study.tests))
+    )

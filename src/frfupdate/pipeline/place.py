@@ -1,0 +1,78 @@
+"""The stage that comes before all others: which channels and lines a test has, and where on the model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from frfupdate.assembly.deck import check_units, parametrize
+from frfupdate.assembly.problem import Setup, selection_of
+from frfupdate.errors import InputError
+from frfupdate.formats.points.files import read_points
+from frfupdate.frf import Dof, measured_dofs
+from frfupdate.layout import Layout, Point
+from frfupdate.mesh import Mesh
+from frfupdate.models.structure.as_mesh import mesh_of
+from frfupdate.pipeline.measure import MeasureSettings, measure
+from frfupdate.placement.place import place
+from frfupdate.sensors import Sensor
+from frfupdate.settings import Section
+from frfupdate.study.deck import DeckModel
+from frfupdate.study.fields import File
+from frfupdate.study.structure import StructureModel
+from frfupdate.study.structure_description import describe
+
+
+class PlaceSettings(Section):
+    """The test and, where its sensors must be found on a mesh, the model at its initial values."""
+
+    measuring: MeasureSettings
+    setup: Setup
+    model: DeckModel | StructureModel | None = None
+    also_read: list[File] = []
+    initial: dict[str, float] = {}
+
+
+def read_layout(settings: PlaceSettings, folder: Path) -> Layout:
+    """Reading it refuses bad measurements and decks before any long work."""
+    measured = measure(settings.measuring, folder, needed=selection_of(settings.setup.fit).covers)
+    layout = Layout.of(settings.setup.test(measured).grids)
+    if settings.model is None:
+        return layout
+    mesh = _mesh(settings.model, settings.initial, folder)
+    dofs = measured_dofs(layout.grids)
+    conditions = settings.setup.conditions
+    if conditions is None or conditions.geometry is None:
+        return replace(layout, sensors=_on_nodes(mesh, dofs))
+
+    placed = place(
+        mesh, read_points(folder / conditions.geometry), dofs, conditions.align, conditions.position
+    )
+    points = [Point(each.point, (each.x, each.y, each.z), each.gap, each.axes) for each in placed.points]
+    return Layout(layout.blocks, placed.sensors, tuple(points), placed.traces, placed.findings, placed.method)
+
+
+def _mesh(model: DeckModel | StructureModel, initial: dict[str, float], folder: Path) -> Mesh:
+    if model.kind == "structure":
+        return mesh_of(describe(model, folder), initial)
+    deck = parametrize(model, folder, {})
+    check_units(deck, initial)
+    return deck.mesh
+
+
+def _on_nodes(mesh: Mesh, dofs: tuple[Dof, ...]) -> tuple[Sensor, ...]:
+    """Every DOF of the deck's nodes that the channels name."""
+    on_elements = mesh.nodes[np.concatenate([block.nodes.ravel() for block in mesh.blocks])]
+    for dof, is_there in zip(dofs, np.isin([dof.node for dof in dofs], on_elements), strict=True):
+        if not is_there:
+            raise InputError(
+                f"the measured DOF {dof} is at no element's node in the deck; if the test has point numbers "
+                "of its own, name the file of their places in test.geometry"
+            )
+        if dof.direction not in mesh.directions:
+            raise InputError(
+                f"the measured DOF {dof} is not among those that the solver gives "
+                f"({', '.join(mesh.directions)}); place it by test.geometry, or leave its channels out"
+            )
+    nodes = sorted({dof.node for dof in dofs})
+    return tuple(Sensor.on(Dof(node, direction)) for node in nodes for direction in mesh.directions)

@@ -1,0 +1,83 @@
+"""The `configurations` section: several tests of one structure, which are fitted together."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
+
+from frfupdate.settings import Positive, Section
+from frfupdate.study.fields import listed, suggestion
+from frfupdate.study.fitting import FitSection
+from frfupdate.study.measurement_modes import MeasuredModes
+from frfupdate.study.measurements import Measurement
+from frfupdate.study.model import ModelSection
+from frfupdate.study.simulated import SimulatedMeasurement, Simulation
+
+_LONGEST_NAME = 60
+
+
+def _folder_name(name: str) -> str:
+    is_plain = all(letter.isalnum() or letter in " _-+." for letter in name) and name[:1].isalnum()
+    if not is_plain or len(name) > _LONGEST_NAME:
+        raise ValueError(
+            "the name also names a folder, so start it with a letter or a digit, and use only those, spaces "
+            f"and _-+. up to {_LONGEST_NAME} characters"
+        )
+    return name
+
+
+ConfigurationName = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_folder_name)]
+
+
+class AddedMass(Section):
+    """A known mass that was fixed to the structure for this test."""
+
+    point: int
+    """A test point or, without a geometry, a node."""
+    mass: Positive
+    """In kg."""
+
+
+class ConfigurationSection(FitSection):
+    """One test. Where it does not state a key that the study has, it takes the study's."""
+
+    measurements: Annotated[list[Measurement], Field(min_length=1)]
+    model: ModelSection | None = None
+    masses: list[AddedMass] = []
+    own: Annotated[list[str], BeforeValidator(listed, json_schema_input_type=list[str] | str)] = []
+    """The parameters that may differ from the first configuration's."""
+
+    @field_validator("own")
+    @classmethod
+    def _of_parameters(cls, own: list[str], info: ValidationInfo) -> list[str]:
+        for name in own:
+            if info.context is not None and name not in info.context.parameters:
+                raise ValueError(f"{name!r} is not a parameter; {suggestion(name, info.context.parameters)}")
+        return own
+
+
+@dataclass(frozen=True, eq=False)
+class Configuration:
+    """One test with all that applies to it. A study without that section has one, which has no name."""
+
+    name: str
+    model: ModelSection
+    measurements: list[Measurement]
+    fit: FitSection
+    masses: list[AddedMass]
+    binding: dict[str, float | str]  # the fixed parameters' values, and the new names of its own
+
+    @property
+    def simulations(self) -> list[Simulation]:
+        """The measurements that are simulated."""
+        return [entry.simulated for entry in self.measurements if isinstance(entry, SimulatedMeasurement)]
+
+    @property
+    def has_frfs(self) -> bool:
+        """Whether any measurement is of FRFs."""
+        return not all(isinstance(entry, MeasuredModes) for entry in self.measurements)
+
+    @property
+    def has_modes(self) -> bool:
+        """Whether any measurement is of modes."""
+        return any(isinstance(entry, MeasuredModes) for entry in self.measurements)
