@@ -4,6 +4,7 @@ import itertools
 import time
 from pathlib import Path
 
+from frfupdate.workplace import Workplace
 from frfupdate.pipeline.assemble import AssembleSettings, assemble
 from frfupdate.study.fields import Context
 from frfupdate.study.structure import StructureModel
@@ -35,7 +36,7 @@ if __name__ == "__main__":
         study, start = frame(11, storeys), time.perf_counter()
         model = StructureModel.model_validate(study, context=Context(Path(), tuple(limits), limits=limits))
         validated = time.perf_counter()
-        system = assemble(AssembleSettings(model=model), Path())
+        system = assemble(AssembleSettings(model=model), Workplace(Path(), Path()))
         end = time.perf_counter()
         costs.append((end - start) / system.size)
         print(

@@ -18,12 +18,12 @@ from frfupdate.models.reduction import factor, memory
 from frfupdate.models.reduction.basis import project, reduce
 from frfupdate.models.reduction.exact import solve_exactly
 from frfupdate.models.reduction.full import Scope
+from frfupdate.models.reduction.stand_in import TOLERANCE, stand_in
 from frfupdate.models.system import KINDS, Damping, System, Term
 from frfupdate.parameters import Parameter, ParameterSpace
 from frfupdate.updating.problem import Problem
 from frfupdate.updating.search import search
 from frfupdate.updating.verification import verify
-from frfupdate.models.reduction.stand_in import TOLERANCE, stand_in
 
 SPACE = ParameterSpace(tuple(Parameter(name, 1.0, 0.6, 1.4) for name in ("left", "thickness", "mass")))
 TRUTH = np.array([0.78, 1.09, 1.2])

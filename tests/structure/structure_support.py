@@ -7,6 +7,7 @@ import numpy as np
 import yaml
 from pydantic import TypeAdapter
 
+from frfupdate.workplace import Workplace
 from frfupdate.frf import Channel, Dof, Grid
 from frfupdate.models.dense import DenseModel
 from frfupdate.pipeline.assemble import AssembleSettings, assemble
@@ -33,7 +34,7 @@ def validate(model, limits=None, folder=HERE):
 
 
 def assembled(model, folder=HERE):
-    return assemble(AssembleSettings(model=model), folder)
+    return assemble(AssembleSettings(model=model), Workplace(folder, folder))
 
 
 def around(values, share=0.05):

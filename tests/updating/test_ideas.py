@@ -36,7 +36,7 @@ def test_a_sensor_reads_its_weighted_sum_even_under_the_name_of_another_dof(size
         ParameterSpace((Parameter("k", 1.0, 0.5, 1.5),)),
         grid(["1X/4X", "1X/1X"], LINES[::40], "receptance"),
     )
-    reduced = reduce(chain.with_sensors([BETWEEN]), space, Scope.of([lines])).system
+    reduced = reduce(chain.with_sensors([BETWEEN, Sensor.on(Dof(4, "X"))]), space, Scope.of([lines])).system
     stiffness, mass = (
         chain.combine(kind, np.ones(len(chain.terms))).toarray() for kind in ("stiffness", "mass")
     )
@@ -68,7 +68,7 @@ def oscillator(added_kg):
     values *= 1 + 0.01 * np.random.default_rng(int(added_kg)).standard_normal(len(LINES))
     frf = Frf(Dof(1, "X"), Dof(1, "X"), "accelerance", LINES, values)
     selection = Selection(gains=((Selector(None, None), scalar("gain")),))
-    test = VibrationTest([frf], selection, select([frf], selection))
+    test = VibrationTest([frf], selection, select([frf], selection), name=f"{added_kg} kg")
     masses = [("m", 0, None, 5.0), (1.0, 0, None, added_kg)]
     return test, DenseModel(
         system(1, [("k", 0, None, 5e4)], masses, damping=Damping((0.0,), 0.03)), SPACE.names

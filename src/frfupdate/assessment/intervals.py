@@ -31,7 +31,7 @@ _SHARP_PARTNER = 0.9
 _LISTED_PARTNERS = 5
 _JUDGED_MODES = 100  # in telling damping from the other parameters
 
-_UNRESOLVED = "The solver's runs leave it open across half its range. Allow more runs, or more digits."
+_UNRESOLVED = "The solver's runs, or a doubtful weighing, leave it open across half its range."
 _ABSORBS = "Parts of the data disagree on it across half its range; it absorbs a model error."
 _FOLLOWS = "It follows the undetermined parameters across half its range. Fix some of those."
 _CUT_OFF = "A bound cuts off its interval, so the data do not rule out values beyond it."

@@ -86,5 +86,5 @@ def spread_of(
         window_shift=window_shift,
         rivals=[start.point + moved for start in answer.starts if answer.agrees(start)],
         refits=[np.where(refit.significant, refit.point, point) for refit in refits],
-        unresolved=answer.unresolved,
+        unresolved=(*answer.unresolved, *(estimate.if_weighed if estimate else ())),
     )

@@ -16,8 +16,15 @@ _USUAL_DENSITY = 4500.0
 _USUAL_WAVE_SPEED = 5000.0
 _MOST_LISTED = 100  # materials, and sets
 # The bounds, over the deck's value.
-_OF_MATERIALS: dict[Property, tuple[float, float]] = {**dict.fromkeys(MODULI, (0.7, 1.3)), "density": (0.8, 1.2)}
-_OF_SETS: dict[Property, tuple[float, float]] = {"thickness": (0.8, 1.2), "stiffness": (0.1, 10.0), "mass": (0.5, 1.5)}
+_OF_MATERIALS: dict[Property, tuple[float, float]] = {
+    **dict.fromkeys(MODULI, (0.7, 1.3)),
+    "density": (0.8, 1.2),
+}
+_OF_SETS: dict[Property, tuple[float, float]] = {
+    "thickness": (0.8, 1.2),
+    "stiffness": (0.1, 10.0),
+    "mass": (0.5, 1.5),
+}
 _LOG_SCALE_FROM = 10  # the ratio of the bounds
 
 
@@ -50,7 +57,10 @@ def likeliest_units(deck: Deck) -> str:
 
 def possible_parameters(deck: Deck, units: str) -> Iterator[Possible]:
     """By material, then by set. The study starts with each material's main modulus."""
-    for key, groups, properties in ("material", deck.materials, _OF_MATERIALS), ("elements", deck.sets, _OF_SETS):
+    for key, groups, properties in (
+        ("material", deck.materials, _OF_MATERIALS),
+        ("elements", deck.sets, _OF_SETS),
+    ):
         for group, elements in [named for named in groups.items() if len(named[1])][:_MOST_LISTED]:
             label = f"{key} {group}" if group.isdigit() else group
             for property, bounds in properties.items():
@@ -65,5 +75,8 @@ def possible_parameters(deck: Deck, units: str) -> Iterator[Possible]:
 
 
 def _parameter(value: float, bounds: tuple[float, float]) -> dict[str, Any]:
-    parameter = {"initial": float(f"{value:.10g}"), "bounds": [float(f"{value * each:.3g}") for each in bounds]}
+    parameter = {
+        "initial": float(f"{value:.10g}"),
+        "bounds": [float(f"{value * each:.3g}") for each in bounds],
+    }
     return parameter | {"scale": "log"} if bounds[1] / bounds[0] > _LOG_SCALE_FROM else parameter

@@ -59,7 +59,9 @@ def init_deck(folder: Path, model: Path | None, test: Path | None, geometry: Pat
         "    # quantity: accelerance  # if the file does not say",
         f"band: {inline(band)}  # Hz; it holds the test's first modes" if band else "# band: [10, 500]  # Hz",
         "test:",
-        f"  geometry: {named(geometry)}" if geometry else "  # geometry: points.csv  # without it, channels name the deck's nodes",
+        f"  geometry: {named(geometry)}"
+        if geometry
+        else "  # geometry: points.csv  # if the test has points of its own",
         "  # align: {1: 101, 2: 230, 3: [0.1, 0.0, 0.05]}  # test points, each at a node or a place",
         "  position: 0.002  # the standard deviation of the points' places",
         "  # sensor_mass: 0.005  # of each sensor; estimated if left out",
@@ -75,7 +77,10 @@ def init_deck(folder: Path, model: Path | None, test: Path | None, geometry: Pat
 def _listed(key: str, lines: list[str], possible: list[Possible]) -> list[str]:
     """The key and its lines. Those that are not chosen are comments, and so is the key if all are."""
     indent = key[: -len(key.lstrip())]
-    listed = [f"{indent}  {'' if each.is_chosen else '# '}{line}" for line, each in zip(lines, possible, strict=True)]
+    listed = [
+        f"{indent}  {'' if each.is_chosen else '# '}{line}"
+        for line, each in zip(lines, possible, strict=True)
+    ]
     return [key if any(each.is_chosen for each in possible) else f"{indent}# {key.lstrip()}", *listed]
 
 
@@ -91,7 +96,9 @@ def _band(test: Path, geometry: Path | None) -> tuple[list[float], str]:
     """A band for the test's first modes, or else what must be stated before its file can be read."""
     own_axes = geometry is not None and carries_axes(geometry)
     try:
-        frfs = measure(MeasureSettings(measurements=[MeasurementFile(file=str(test))], own_axes=own_axes), Path()).frfs
+        frfs = measure(
+            MeasureSettings(measurements=[MeasurementFile(file=str(test))], own_axes=own_axes), Path()
+        ).frfs
     except InputError as error:
         return [], f"\nIt needs one edit first. {error}"
     natural_hz = identify(frfs).modes.natural_hz

@@ -97,9 +97,13 @@ def _parser() -> argparse.ArgumentParser:
 
     init = command("init", "write a study for a deck and a test, or a small example")
     init.add_argument("folder", type=Path, metavar="DIR")
-    init.add_argument("--model", type=Path, metavar="DECK", help="CalculiX or Abaqus keywords, or Nastran bulk data")
+    init.add_argument(
+        "--model", type=Path, metavar="DECK", help="CalculiX or Abaqus keywords, or Nastran bulk data"
+    )
     init.add_argument("--test", type=Path, metavar="FILE", help="the measured FRFs")
-    init.add_argument("--geometry", type=Path, metavar="FILE", help="the test's points, if that file lacks them")
+    init.add_argument(
+        "--geometry", type=Path, metavar="FILE", help="the test's points, if that file lacks them"
+    )
     check = command("check", "validate a study, check its data and overlay the initial model")
     run = command("run", "update a study's model and write its report")
     suggest = command("suggest", "rank the parts of the model that would explain the remaining misfit")

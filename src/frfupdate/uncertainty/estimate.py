@@ -31,6 +31,7 @@ _MOST_STEPS = 8
 _LONGEST_STEP = 0.4  # in the unit box
 _CONVERGED = 0.05  # standard deviations
 _CONTRADICTION = 3.0  # standard deviations between a weighed mass and the one that the data give
+_BLUNDER = 0.15  # of a weighed mass
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Estimate:
     unseen_window: float
     window_shift: np.ndarray
     contradicts_weighing: bool = False  # and so was made without it
+    if_weighed: tuple[np.ndarray, ...] = ()  # where the point would then lie, had the weighing been right
     test: int = 0  # the one that `errors` and `pairs` are of
 
     @property
@@ -84,9 +86,14 @@ def estimate(problem: Problem, point: np.ndarray) -> Estimate | None:
     weighing = WeighingResidual(0, assumed.weighing, trial.responses[0])
     (error,) = weighing.errors(trial.solution(weighing))
     (slope,) = weighing.jacobian(trial.solution(weighing))
-    if error**2 > _CONTRADICTION**2 * (1 + slope @ unweighed.posterior.covariance @ slope):
+    if error**2 <= _CONTRADICTION**2 * (1 + slope @ unweighed.posterior.covariance @ slope):
+        return _estimate(problem, point, assumed)
+    if abs(error) * weighing.std > _BLUNDER * weighing.weighed:
         return replace(unweighed, contradicts_weighing=True)
-    return _estimate(problem, point, assumed)
+    # So near a miss may as well be the model's fault, so the intervals must hold both answers.
+    weighed = _estimate(problem, point, assumed)
+    ends = (weighed.point - COVERAGE * weighed.std, weighed.point + COVERAGE * weighed.std)
+    return replace(unweighed, contradicts_weighing=True, if_weighed=ends)
 
 
 def _estimate(problem: Problem, point: np.ndarray, assumed: Assumptions) -> Estimate:

@@ -83,7 +83,8 @@ def _by_keys(found: Sequence[tuple[Source, np.ndarray]], count: int) -> Source:
             column.setdefault(key, len(column))
     effects = np.zeros((count, len(column)))
     for source, span in found:
-        effects[np.ix_(span, [column[key] for key in source.keys or ()])] = source.effects
+        columns = np.array([column[key] for key in source.keys or ()], int)
+        effects[np.ix_(span, columns)] = source.effects
     return replace(found[0][0], effects=effects, keys=tuple(column))
 
 

@@ -22,6 +22,7 @@ _DAMPING = Size(0.03, 0.01, 3.0)
 
 _MIXING_REACH = 3.0  # times the highest pair's frequency: modes above that hardly mix into the pairs
 _MOST_MIXED_MODES = 60
+_CLOSE = 1.15  # the ratio of two frequencies
 
 
 def form_sources(pairs: PairedModes) -> list[Source]:
@@ -32,7 +33,7 @@ def form_sources(pairs: PairedModes) -> list[Source]:
     damping = np.maximum(pairs.measured_damping, pairs.partners.damping)
     sources = [
         Source(MATRICES, ACCOUNT, _random_matrices(pairs), _MATRICES),
-        Source(FREQUENCIES, ACCOUNT, pairs.rows(log_hz=one_by_one), _FREQUENCIES),
+        Source(FREQUENCIES, ACCOUNT, np.hstack([pairs.rows(log_hz=one_by_one), _close_mixing(pairs)]), _FREQUENCIES),
         Source(SHAPES, ACCOUNT, _shape_entries(pairs), _SHAPES),
         Source("constants", ACCOUNT, _single_constants(pairs), _CONSTANTS),
         Source(DAMPING, ACCOUNT, pairs.rows(damping=one_by_one * damping), _DAMPING),
@@ -65,6 +66,23 @@ def _random_matrices(pairs: PairedModes) -> np.ndarray:
             ),
         ]
     )
+
+
+def _close_mixing(pairs: PairedModes) -> np.ndarray:
+    """Whatever misplaces the frequencies of two close modes also turns their shapes into each other.
+
+    The entry that couples them has half the variance of a diagonal one, which is twice a frequency's error.
+    """
+    natural_hz = pairs.partners.natural_hz
+    shapes = pairs.partners.shapes
+    distance = np.abs(np.log(natural_hz[:, None] / natural_hz))
+    close = np.argwhere(np.triu(distance < np.log(_CLOSE), 1))
+    gaps = inverse_gaps(pairs)[pairs.pairing.model]
+    changes = np.zeros((*shapes.shape, len(close)))
+    for column, (first, second) in enumerate(close):
+        changes[:, first, column] = np.sqrt(2) * gaps[second, first] * shapes[:, second]
+        changes[:, second, column] = np.sqrt(2) * gaps[first, second] * shapes[:, first]
+    return pairs.rows(constants=pairs.of_shapes(changes))
 
 
 def _shape_entries(pairs: PairedModes) -> np.ndarray:

@@ -1,0 +1,31 @@
+title: GARTEUR SM-AG19
+
+# README.md says where to get the measurements.
+model:
+  kind: deck
+  file: garteur.inp
+  properties:
+    - {elements: WING, stiffness_factor: wing, mass_factor: wing_mass}  # with its damping layer
+    - {elements: [WING_JOINT, WING_ROOT], stiffness_factor: wing_joint}  # bolted, but meshed as one piece
+    - {elements: FIN_ROOT, stiffness_factor: fin_joint}
+    - {elements: LEFT_MASS, mass: left_mass}
+    - {elements: RIGHT_MASS, mass: right_mass}
+    - {elements: TAIL_MASS, mass: tail_mass}
+  damping: measured
+
+parameters:
+  wing: {initial: 1.0, bounds: [0.7, 1.5]}
+  wing_mass: {initial: 1.0, bounds: [0.8, 1.5]}
+  wing_joint: {initial: 1.0, bounds: [0.01, 3], scale: log}
+  fin_joint: {initial: 1.0, bounds: [0.05, 5], scale: log}
+  left_mass: {initial: 0.2, bounds: [0, 0.6]}  # kg
+  right_mass: {initial: 0.2, bounds: [0, 0.6]}
+  tail_mass: {initial: 0.1, bounds: [0, 0.6]}
+
+measurements:
+  - {file: data/frfs.uff, nodes: {12: 1012}}  # the file's force point 12 is point 1012
+test:
+  geometry: data/points.csv
+  position: 0.005
+band: [4, 60]
+exclude: [8, 10]  # a weak peak of the suspension or the shaker
