@@ -4,10 +4,10 @@ import itertools
 import time
 from pathlib import Path
 
-from frfupdate.workplace import Workplace
 from frfupdate.pipeline.assemble import AssembleSettings, assemble
 from frfupdate.study.fields import Context
 from frfupdate.study.structure import StructureModel
+from frfupdate.workplace import Workplace
 
 
 def frame(bays: int, storeys: int) -> dict:

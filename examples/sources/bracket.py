@@ -69,7 +69,9 @@ def solid_mesh():
     mitre = (outward + FLANGE_NORMAL) / (1 + outward @ FLANGE_NORMAL)
     heights = divided([PLATE / 2, PLATE / 2 + 2, HEIGHT], 8)
     stations = [(np.array([WALL_X, 0, z]), half * (mitre if z == HEIGHT else outward)) for z in heights]
-    stations += [(stations[-1][0] + step * ALONG_FLANGE, half * FLANGE_NORMAL) for step in divided([0, FLANGE], 8)[1:]]
+    stations += [
+        (stations[-1][0] + step * ALONG_FLANGE, half * FLANGE_NORMAL) for step in divided([0, FLANGE], 8)[1:]
+    ]
     for (start, first), (end, second) in pairwise(stations):
         for near, far in pairwise(np.outer(divided(STRIP_YS, 10), [0, 1, 0])):
             for outer, inner in (1, 0), (0, -1):
@@ -84,7 +86,10 @@ def test_points():
     on_plate = [(12, 14), (10, 92), (14, 166), (55, 60), (110, 12), (115, 168), (150, 95), (195, 15)]
     on_plate += [(200, 165), (225, 70), (245, 125), (288, 12), (290, 88), (286, 168)]
     points = [((x, y, PLATE / 2), (0, 0, 1)) for x, y in on_plate]
-    points += [((WALL_X - STRIP / 2, y, z), (-1, 0, 0)) for y, z in [(40, 35), (120, 40), (80, 60), (38, 80), (122, 78)]]
+    points += [
+        ((WALL_X - STRIP / 2, y, z), (-1, 0, 0))
+        for y, z in [(40, 35), (120, 40), (80, 60), (38, 80), (122, 78)]
+    ]
     for step, y in (20, 80), (30, 38), (35, 122), (60, 75), (80, 40), (82, 85), (80, 121):
         points.append(((WALL_X, y, HEIGHT) + step * ALONG_FLANGE + STRIP / 2 * FLANGE_NORMAL, FLANGE_NORMAL))
     return [np.array(each, float) for each in zip(*points, strict=True)]
@@ -143,9 +148,14 @@ def main():
     slanted = np.array([ALONG_FLANGE, (0, 1, 0), FLANGE_NORMAL]) @ TEST_AXES.T
     chains = [[1, 2, 3, 6, 9, 14, 13, 12, 8, 5, 1], [15, 18, 21, 24, 25, 26, 22, 19, 16, 15]]
     in_test_axes = (places - TEST_ORIGIN) @ TEST_AXES.T / 1000
-    write_test(FOLDER / "test.uff", in_test_axes, normals @ TEST_AXES.T, slanted, chains, SENSORS, LINES, frfs)
+    write_test(
+        FOLDER / "test.uff", in_test_axes, normals @ TEST_AXES.T, slanted, chains, SENSORS, LINES, frfs
+    )
     volume = LENGTH * WIDTH * PLATE + (HEIGHT - PLATE / 2 + FLANGE) * np.ptp(STRIP_YS) * STRIP
-    print(f"It weighs {1000 * DENSITY * volume:.4f} kg. Its modes, in Hz:", (natural[6:22, 0] / (2 * np.pi)).round(1))
+    print(
+        f"It weighs {1000 * DENSITY * volume:.4f} kg. Its modes, in Hz:",
+        (natural[6:22, 0] / (2 * np.pi)).round(1),
+    )
 
 
 if __name__ == "__main__":

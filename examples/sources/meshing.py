@@ -46,6 +46,9 @@ class Mesh:
             for nodes in elements:
                 count += 1
                 numbers = list(map(str, [count, *nodes]))
-                rows = [numbers[start : start + MOST_IN_A_LINE] for start in range(0, len(numbers), MOST_IN_A_LINE)]
+                rows = [
+                    numbers[start : start + MOST_IN_A_LINE]
+                    for start in range(0, len(numbers), MOST_IN_A_LINE)
+                ]
                 lines.append(",\n".join(", ".join(row) for row in rows))
         return "\n".join(lines) + "\n"

@@ -7,7 +7,7 @@ SLANTED = 2
 
 
 def write_test(path, places, normals, slanted, chains, sensors, lines, frfs):
-    """Points count from 1. One whose normal is no axis has the `slanted` axes. `frfs` is (sensor, point, line)."""
+    """Points count from 1. Those off the axes have the `slanted` ones. `frfs` is (sensor, point, line)."""
     is_slanted = np.abs(normals).max(axis=1) < 0.999
     axes = np.abs(normals).argmax(axis=1)
     directions = np.where(is_slanted, 3, (axes + 1) * np.sign(normals[range(len(axes)), axes])).astype(int)
@@ -44,7 +44,12 @@ def dataset(number, lines):
 def function(ends, lines, values):
     """Dataset 58b, in single precision."""
     data = values.astype("<c8").tobytes()
-    quantities = [(18, 0, 0, "Frequency", "Hz"), (12, 1, 0, "Acceleration", "m/s^2"), (13, 0, 1, "Force", "N"), (0, 0, 0, "NONE", "NONE")]
+    quantities = [
+        (18, 0, 0, "Frequency", "Hz"),
+        (12, 1, 0, "Acceleration", "m/s^2"),
+        (13, 0, 1, "Force", "N"),
+        (0, 0, 0, "NONE", "NONE"),
+    ]
     header = [
         "    -1",
         f"    58b{1:6d}{2:6d}{11:12d}{len(data):12d}{0:6d}{0:6d}{0:12d}{0:12d}",
@@ -52,6 +57,9 @@ def function(ends, lines, values):
         *["NONE"] * 4,
         f"{4:5d}{0:10d}{0:5d}{0:10d}{ends}",
         integers(5, len(lines), 1) + f"{lines[0]:13.5E}{lines[1] - lines[0]:13.5E}{0:13.5E}",
-        *(f"{kind:10d}{length:5d}{force:5d}{0:5d} {name:20} {unit:20}" for kind, length, force, name, unit in quantities),
+        *(
+            f"{kind:10d}{length:5d}{force:5d}{0:5d} {name:20} {unit:20}"
+            for kind, length, force, name, unit in quantities
+        ),
     ]
     return "\n".join(header).encode() + b"\n" + data + b"    -1\n"

@@ -7,13 +7,13 @@ import numpy as np
 import yaml
 from pydantic import TypeAdapter
 
-from frfupdate.workplace import Workplace
 from frfupdate.frf import Channel, Dof, Grid
 from frfupdate.models.dense import DenseModel
 from frfupdate.pipeline.assemble import AssembleSettings, assemble
 from frfupdate.study.fields import Context
 from frfupdate.study.model import ModelSection
 from frfupdate.study.structure import StructureModel
+from frfupdate.workplace import Workplace
 
 HERE = Path(__file__).parent
 

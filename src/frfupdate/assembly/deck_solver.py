@@ -8,8 +8,8 @@ import numpy as np
 from frfupdate.assembly.deck import parametrize
 from frfupdate.errors import InputError
 from frfupdate.files import file_hash
-from frfupdate.formats.decks.files import dialect_of
 from frfupdate.formats.cards.includes import is_file
+from frfupdate.formats.decks.files import dialect_of
 from frfupdate.frf import Dof
 from frfupdate.models.deck.runner import Runner
 from frfupdate.models.deck.solver import DeckSolver

@@ -34,7 +34,7 @@ def picture_tables(pictures: Sequence[Picture]) -> dict[str, pd.DataFrame]:
     """The surface is that of the first model. Another test's modes are shown where they share it."""
     drawing = pictures[0].drawing
     shown = [each for each in pictures if np.array_equal(each.drawing.nodes, drawing.nodes)]
-    points = {point.number: point for each in shown[::-1] for point in _points(each)}
+    points = {point.number: point for each in shown[::-1] for point in each.layout.points}
     rows = [(number, *points[number].place, points[number].gap) for number in sorted(points)]
     shapes = [table for each in shown for table in _shapes(each)]
     regions = [(name, elements) for each in shown for name, elements in each.regions]

@@ -39,7 +39,7 @@ def fixed_table(space: ParameterSpace, is_update: bool) -> pd.DataFrame:
     unmoved = Intervals(space.initial, space.initial, ["fixed"] * len(space), np.eye(len(space)), [])
     if is_update:
         return parameters_table(space, (space.initial, unmoved))
-    return parameters_table(space).assign(expected_std=np.nan, determinable=False)
+    return parameters_table(space).assign(status="fixed", expected_std=np.nan, determinable=False)
 
 
 def by_configuration(problem: Problem, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:

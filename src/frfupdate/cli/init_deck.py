@@ -59,9 +59,7 @@ def init_deck(folder: Path, model: Path | None, test: Path | None, geometry: Pat
         "    # quantity: accelerance  # if the file does not say",
         f"band: {inline(band)}  # Hz; it holds the test's first modes" if band else "# band: [10, 500]  # Hz",
         "test:",
-        f"  geometry: {named(geometry)}"
-        if geometry
-        else "  # geometry: points.csv  # if the test has points of its own",
+        f"  geometry: {named(geometry)}" if geometry else "  # geometry: points.csv  # the test's own points",
         "  # align: {1: 101, 2: 230, 3: [0.1, 0.0, 0.05]}  # test points, each at a node or a place",
         "  position: 0.002  # the standard deviation of the points' places",
         "  # sensor_mass: 0.005  # of each sensor; estimated if left out",

@@ -97,7 +97,11 @@ def _as_candidate(suggestion: Suggestion, stages: Stages, results: Results) -> C
         place = _place(results.vertices, "node", what.node)
         subject = f"support at {what.node}{what.direction}"
         return Candidate("support", subject, place, np.empty(0), (), support_lines(what, suggestion.change))
-    place = _place(results.points, "point", what)
+    place = (
+        _place(results.points, "point", what)
+        if stages.layout.points
+        else _place(results.vertices, "node", what)
+    )
     node = what
     if stages.layout.points and np.isfinite(place).all():
         vertices = results.vertices[results.vertices["node"] > 0]  # the others come from a beam's subdivision

@@ -33,7 +33,12 @@ def form_sources(pairs: PairedModes) -> list[Source]:
     damping = np.maximum(pairs.measured_damping, pairs.partners.damping)
     sources = [
         Source(MATRICES, ACCOUNT, _random_matrices(pairs), _MATRICES),
-        Source(FREQUENCIES, ACCOUNT, np.hstack([pairs.rows(log_hz=one_by_one), _close_mixing(pairs)]), _FREQUENCIES),
+        Source(
+            FREQUENCIES,
+            ACCOUNT,
+            np.hstack([pairs.rows(log_hz=one_by_one), _close_mixing(pairs)]),
+            _FREQUENCIES,
+        ),
         Source(SHAPES, ACCOUNT, _shape_entries(pairs), _SHAPES),
         Source("constants", ACCOUNT, _single_constants(pairs), _CONSTANTS),
         Source(DAMPING, ACCOUNT, pairs.rows(damping=one_by_one * damping), _DAMPING),
