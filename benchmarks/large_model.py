@@ -1,30 +1,37 @@
 """`frfupdate run` on a solid plate, from Matrix Market files to the report, against one modal solve.
 
 The measurement is simulated with SciPy alone. The plate has a loss factor of 0.02 (1 % damping), so that a
-direct complex solve can check the updated FRFs. The modal solve is timed twice: on the matrix as it is, and
-with the zeros that frfupdate stores to help the ordering.
+direct complex solve can check the updated FRFs. The baseline is one factorization and 12 modes. It is timed
+twice: on the matrix as it is, which is the plain baseline, and with the zeros that frfupdate stores to help
+the ordering. Both sides use SciPy's SuperLU, or with --pardiso both use that extra.
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 import time
-from contextlib import suppress
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
-import psutil
 from plate import Plate
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 from threadpoolctl import threadpool_limits
+from timed_run import timed_run, verdict
 
-from frfupdate.models.reduction.factor import whole_blocks
+from frfupdate.models.reduction.factor import pardiso, whole_blocks
 from frfupdate.results import Results
 
 LOSS = 0.02
 SHIFT = (2 * np.pi * 50) ** 2
+# By equations, parameters and whether the plate is free: the most plain modal solves, and the most GB.
+TARGETS = {
+    (100_000, 8, False): (2.5, 2.5),
+    (100_000, 8, True): (3.5, 2.5),
+    (100_000, 50, False): (6, 4),
+    (1_000_000, 8, False): (2, 20),
+}
 
 
 def factorize(matrix):
@@ -52,23 +59,6 @@ def simulate(plate, stiffness, factor, lines):
     return -squared * receptance
 
 
-def timed_run(study, out):
-    """Seconds, and the peak memory of all its processes together in GB."""
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "frfupdate", "run", study, "--out", out], stdout=subprocess.DEVNULL
-    )
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(
-                peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)])
-            )
-        time.sleep(0.25)
-    if process.returncode:
-        sys.exit(process.returncode)
-    return time.perf_counter() - began, peak / 1e9
-
-
 def direct_error(plate, out, updated):
     """At the highest resonance in the band, where a reduction errs most."""
     curves, modes = (
@@ -85,35 +75,58 @@ def direct_error(plate, out, updated):
     return np.abs((ours["updated_real"] + 1j * ours["updated_imag"]).to_numpy() / direct - 1).max()
 
 
-def main(arguments, folder):
-    plate = Plate(arguments.equations, tuple(arguments.patches), arguments.free)
-    random = np.random.default_rng(0)
-    truth, lines = random.uniform(0.75, 1.25, len(plate.names)), np.linspace(0, arguments.top, 401)[1:]
+def prepare(plate, truth, random, arguments, folder):
+    """Write the study. Returns its file, and the wall and CPU seconds of each modal solve."""
     stiffness = plate.stiffness(truth)
-    shifted, baselines = stiffness + SHIFT * plate.mass, {}
-    for name, matrix in ("as it is", shifted), ("with whole blocks", whole_blocks(shifted, plate.nodes)):
-        began, factor = time.perf_counter(), None
-        factor = factorize(matrix)
+    shifted = stiffness + SHIFT * plate.mass
+    baselines = {}
+    for name, matrix in ("plain", shifted), ("with whole blocks", whole_blocks(shifted, plate.nodes)):
+        factor = None  # or two would be in memory at once
+        began = time.perf_counter()
+        cpu_before = time.process_time()
+        factor = SimpleNamespace(solve=pardiso(matrix)) if arguments.pardiso else factorize(matrix)
         lowest_modes(stiffness, plate.mass, factor, 12)
-        baselines[name] = time.perf_counter() - began
+        baselines[name] = (time.perf_counter() - began, time.process_time() - cpu_before)
+    lines = np.linspace(0, arguments.top, 401)[1:]
     exact = simulate(plate, stiffness, factor, lines)
-    del factor, stiffness, shifted, matrix
-    study = plate.write(
-        folder, lines, exact * (1 + 0.02 * random.standard_normal(exact.shape)), {"structural": LOSS}
-    )
+    measured = exact * (1 + 0.02 * random.standard_normal(exact.shape))
+    return plate.write(folder, lines, measured, {"structural": LOSS}), baselines
 
-    seconds, memory = timed_run(study, folder / "out")
+
+def plate_of(arguments):
+    return Plate(arguments.equations, tuple(arguments.patches), arguments.free)
+
+
+def prepare_plate(truth, random, arguments, folder):
+    with threadpool_limits(1):
+        return prepare(plate_of(arguments), truth, random, arguments, folder)
+
+
+def main(arguments, folder):
+    random = np.random.default_rng(0)
+    truth = random.uniform(0.75, 1.25, np.prod(arguments.patches))
+    # In a process of its own, so that all its memory is free again for the run.
+    with ProcessPoolExecutor(1) as worker:
+        study, baselines = worker.submit(prepare_plate, truth, random, arguments, folder).result()
+    for name, (seconds, cpu_seconds) in baselines.items():
+        print(f"modal solve, {name}: {seconds:.1f} s, CPU {cpu_seconds:.1f} s", flush=True)
+
+    usage = timed_run(study, folder / "out", arguments.pardiso)
     table = pd.read_parquet(folder / "out/parameters.parquet")
-    print(f"{plate.size:,} equations, {len(truth)} parameters: {seconds:.1f} s, peak {memory:.2f} GB")
-    for name, solve in baselines.items():
-        print(f"modal solve, {name}: {solve:.1f} s, ratio {seconds / solve:.2f}")
+    print(f"run with {len(truth)} parameters: {usage}")
     print(*(": ".join(row) for row in Results.open(folder / "out").summary["method"]), sep="\n")
     print(table["status"].value_counts().to_dict())
     inside = ((table["interval_low"] <= truth) & (truth <= table["interval_high"])).sum()
     error = np.abs(table["updated"] / truth - 1).max()
     print(f"largest parameter error {error:.2%}; {inside} intervals hold the truth")
     if arguments.direct:
-        print(f"against a direct complex solve: {direct_error(plate, folder / 'out', table['updated']):.1e}")
+        error = direct_error(plate_of(arguments), folder / "out", table["updated"])
+        print(f"against a direct complex solve: {error:.1e}")
+    most_solves, most_gigabytes = TARGETS.get((arguments.equations, len(truth), arguments.free), (None, None))
+    for name, (seconds, cpu_seconds) in baselines.items():
+        label = f"over the modal solve, {name} (CPU {usage.cpu_seconds / cpu_seconds:.2f})"
+        print(verdict(label, usage.seconds / seconds, most_solves if name == "plain" else None))
+    print(verdict("memory", usage.gigabytes, most_gigabytes, " GB"))
 
 
 if __name__ == "__main__":
@@ -122,6 +135,7 @@ if __name__ == "__main__":
     parser.add_argument("--patches", type=int, nargs=2, default=[4, 2], help="along and across the plate")
     parser.add_argument("--top", type=float, default=1000.0, help="the highest line, in Hz")
     parser.add_argument("--free", action="store_true", help="free-free, not clamped")
+    parser.add_argument("--pardiso", action="store_true", help="use that extra on both sides")
     parser.add_argument("--direct", action="store_true", help="check the answer by a direct complex solve")
     parser.add_argument("--keep", type=Path, help="a folder for the study and its results")
     arguments = parser.parse_args()

@@ -8,7 +8,9 @@ from skfem import Basis, BilinearForm, ElementHex1, ElementVector, MeshHex
 from skfem.helpers import dot
 from skfem.models.elasticity import lame_parameters, linear_elasticity
 
+from frfupdate.formats.frf.uff_out import write_uff
 from frfupdate.formats.matrices.matrix_market import write_matrix_market
+from frfupdate.frf import Dof, Frf
 
 SIZE = np.array([1.0, 0.6, 0.03])
 LAYERS = 3
@@ -55,8 +57,19 @@ class Plate:
         self.size = self.mass.shape[0]
         self.nodes = (np.arange(self.size) + first) // 3 + 1
         self.sensors = [int(numbers[round(x * cells[0]), round(y * cells[1]), -1]) for x, y in SENSORS]
-        self.rows = [3 * node + 2 - first for node in self.sensors]
+        self._first = first
+        self._top_face = numbers[1:, :, -1].ravel()
         self.names = [f"patch_{index + 1}" for index in range(len(self.stiffnesses))]
+
+    @property
+    def rows(self):
+        """The sensors' equations."""
+        return [3 * node + 2 - self._first for node in self.sensors]
+
+    def scan(self, count, random):
+        """Measure at the force, and at random nodes of the top face, to that count."""
+        others = random.permutation(self._top_face[self._top_face != self.sensors[0]])
+        self.sensors = [self.sensors[0], *np.sort(others[: count - 1]).tolist()]
 
     def stiffness(self, factors):
         return sum(factor * matrix for factor, matrix in zip(factors, self.stiffnesses, strict=True))
@@ -67,14 +80,9 @@ class Plate:
             write_matrix_market(folder / f"{name}.mtx", matrix)
         dofs = {"node": self.nodes, "direction": np.resize(list("XYZ"), self.size)}
         pd.DataFrame(dofs).to_csv(folder / "dofs.csv", index=False)
-        table = {
-            "frequency_hz": np.tile(lines, len(self.sensors)),
-            "response": np.repeat([f"{node + 1}Z" for node in self.sensors], len(lines)),
-            "reference": f"{self.sensors[0] + 1}Z",
-            "real": accelerances.real.ravel(),
-            "imag": accelerances.imag.ravel(),
-        }
-        pd.DataFrame(table).to_csv(folder / "test.csv", index=False)
+        labels = [Dof.parse(f"{node + 1}Z") for node in self.sensors]
+        curves = zip(labels, accelerances, strict=True)
+        write_uff(folder / "test.uff", [Frf(at, labels[0], "accelerance", lines, each) for at, each in curves])
         model = {
             "kind": "matrices",
             "stiffness": [{"file": f"{name}.mtx", "factor": name} for name in self.names],
@@ -85,7 +93,7 @@ class Plate:
         study = {
             "model": model,
             "parameters": {name: {"initial": 1.0, "bounds": [0.6, 1.4]} for name in self.names},
-            "measurements": [{"file": "test.csv", "quantity": "accelerance"}],
+            "measurements": [{"file": "test.uff"}],
         }
         (folder / "study.yaml").write_text(yaml.safe_dump(study, sort_keys=False))
         return folder / "study.yaml"
