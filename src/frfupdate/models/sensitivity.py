@@ -5,10 +5,18 @@ from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 from scipy import sparse
 
 _TILE_BYTES = 200_000  # so that a tile's three arrays stay in the processor's cache
 _LEAST_TILE_LINES = 64  # with fewer, the loop costs more than the cache saves
+# Smooth terms are condensed into so many polynomials, if those miss each by less than this share of it.
+_POLYNOMIALS = 20
+_SMOOTH = 1e-12
+# With fewer terms, lines or channels, condensing costs more than it saves.
+_FEWEST_TERMS = 4 * _POLYNOMIALS
+_FEWEST_LINES = 4 * _POLYNOMIALS
+_FEWEST_CHANNELS = 12
 
 
 class Windows(NamedTuple):
@@ -69,6 +77,30 @@ class FactoredSensitivity:
     def scaled(self, factors: np.ndarray) -> "FactoredSensitivity":
         """With each parameter's derivatives times its factor."""
         return replace(self, weights=self.weights * factors)
+
+    def condensed(self, omega: np.ndarray) -> "FactoredSensitivity":
+        """The same derivatives from fewer terms, given the lines' frequencies.
+
+        Most modes lie far above the band. Their terms are smooth in it, so a few polynomials span them all.
+        """
+        terms, lines = self.basis.shape
+        if terms < _FEWEST_TERMS or lines < _FEWEST_LINES or len(self.scales) < _FEWEST_CHANNELS:
+            return self
+        position = 2 * (omega - omega.min()) / np.ptp(omega) - 1
+        polynomials = np.linalg.qr(chebvander(position, _POLYNOMIALS - 1)).Q.T
+        # Real and imaginary parts are fitted apart, since the weights are real.
+        spanning = np.vstack([polynomials, 1j * polynomials])
+        parts = np.ascontiguousarray(self.basis).view(float)
+        spanning_parts = np.ascontiguousarray(spanning).view(float)
+        coefficients = parts @ spanning_parts.T
+        missed = coefficients @ spanning_parts
+        missed -= parts
+        is_smooth = np.vecdot(missed, missed) <= _SMOOTH**2 * np.vecdot(coefficients, coefficients)
+        if np.count_nonzero(is_smooth) <= len(spanning):
+            return self
+        of_polynomials = (coefficients.T * is_smooth) @ self.weights
+        weights = np.concatenate([self.weights[:, ~is_smooth], of_polynomials], axis=1)
+        return FactoredSensitivity(self.scales, np.vstack([self.basis[~is_smooth], spanning]), weights)
 
     def by_line(self, precision: type = np.float64) -> np.ndarray:
         """(channel, line, parameter): the factors multiplied out, a tile of lines at a time."""

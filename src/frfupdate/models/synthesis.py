@@ -66,7 +66,7 @@ class ModalResponse(Response):
 
     def sensitivity(self, grid: Grid) -> Sensitivity:
         """The derivatives of ln |FRF|, in factored form."""
-        return self._factored_sensitivity(grid)
+        return self._factored_sensitivity(grid).condensed(grid.omega)
 
     @property
     def is_sum_of_modes(self) -> bool:

@@ -12,6 +12,7 @@ _LINES_PER_ORDER = 8
 _FREQUENCY_BELL = 1 / 6
 _LEVEL_BELL = 1 / 20
 _NARROWEST_BELL = 30  # lines
+_CHANNELS_AT_ONCE = 100  # which bounds the temporary arrays
 
 
 def gradient_covariance(
@@ -31,10 +32,16 @@ def gradient_covariance(
     np.fill_diagonal(between_channels, 1.0)
     along_lines = autocorrelation(standardized)
 
+    # The result is symmetric, so each pair of channels is taken once, and half of each channel with itself.
+    pairs = np.tril(between_channels) - np.eye(len(scores)) / 2
     loads = jacobian * (np.sqrt(weights) * size)[:, :, None]
-    mixed = (between_channels @ loads.reshape(len(loads), -1)).reshape(loads.shape)
-    covariance = sum(_convolve(own.T, along_lines) @ other for own, other in zip(loads, mixed, strict=True))
-    return (covariance + np.transpose(covariance)) / 2
+    covariance = np.zeros((loads.shape[2],) * 2)
+    for start in range(0, len(loads), _CHANNELS_AT_ONCE):
+        stop = start + _CHANNELS_AT_ONCE
+        mixed = np.tensordot(pairs[start:stop, :stop], loads[:stop], 1)
+        for own, other in zip(loads[start:stop], mixed, strict=True):
+            covariance += _convolve(own.T, along_lines) @ other
+    return covariance + covariance.T
 
 
 def autocorrelation(series: np.ndarray) -> np.ndarray:
@@ -89,6 +96,8 @@ def _local_rms(scores: np.ndarray, used: np.ndarray, share: float) -> np.ndarray
 
 def _convolve(rows: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     """Each row times the symmetric Toeplitz matrix whose first row is `kernel`."""
+    if not kernel[1:].any():
+        return rows * kernel[0]
     lines = len(kernel)
     length = fft.next_fast_len(2 * lines, real=True)
     spectrum = 2 * fft.rfft(kernel, length).real - kernel[0]

@@ -11,6 +11,7 @@ from frfupdate.updating.problem import Trial
 # A precision in the unit box, far too weak to matter except where the data says nothing.
 IGNORANCE = 1e-4
 _SINGULAR = 1e-11  # an eigenvalue of the scaled curvature that is only round-off
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +45,16 @@ class Information:
         return self.variance * IGNORANCE + _SINGULAR * self.curvature.diagonal()
 
 
+def weighted_gram(jacobian: np.ndarray, root: np.ndarray) -> np.ndarray:
+    """J' W J, given the roots of the weights. It goes by parts, since J may fill much of the memory."""
+    gram = np.zeros((jacobian.shape[1],) * 2)
+    for start in range(0, len(jacobian), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        rows = jacobian[part] * root[part, None]
+        gram += rows.T @ rows
+    return gram
+
+
 def information(trial: Trial, linearized: Trial | None = None) -> Information:
     """From the trial's errors. The derivatives are those of `linearized`, if the trial's models have none."""
     count = len(trial.values)
@@ -59,9 +70,8 @@ def information(trial: Trial, linearized: Trial | None = None) -> Information:
         errors = residual.errors(solution)
         gradient += (weights * score(errors)).ravel() @ jacobian.reshape(-1, count)
         root = np.sqrt(weights * score_slope(errors))
-        rows = (jacobian * root[..., None]).reshape(-1, count)
-        curvature += rows.T @ rows
         scatter += residual.gradient_covariance(solution, jacobian, variance)
+        curvature += weighted_gram(jacobian.reshape(-1, count), root.ravel())
         fitted += int(np.count_nonzero(weights))
     degrees_of_freedom = max(fitted - count, 1)
     return Information(curvature, scatter * fitted / degrees_of_freedom, variance, gradient)

@@ -43,9 +43,8 @@ class LevelResidual(Residual):
             return np.zeros((jacobian.shape[-1],) * 2)
         frfs = self.frfs(solution)
         errors = decibels(frfs) - self.measured_db
-        return gradient_covariance(
-            jacobian[fitted], self.block.weights[fitted], errors[fitted], np.abs(frfs[fitted])
-        )
+        rows = slice(None) if fitted.all() else fitted  # a slice copies nothing
+        return gradient_covariance(jacobian[rows], self.block.weights[rows], errors[rows], np.abs(frfs[rows]))
 
     def blurred(self, spacing: float) -> Residual:
         return BlurredLevelResidual(self, spacing)

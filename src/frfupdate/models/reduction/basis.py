@@ -50,7 +50,9 @@ def reduce(
         return Reduction(system)
     factors = system.factors(space.names)(space.initial)
     derivatives = min(MOST_DERIVATIVES, _VECTORS_PER_PARAMETER * len(space))
-    require_memory(system, factors, _VECTORS_PER_DOF * len(scope.dofs) + derivatives + _VECTORS_FOR_MODES)
+    require_memory(
+        system, factors, _VECTORS_PER_DOF * len(scope.static_rows) + derivatives + _VECTORS_FOR_MODES
+    )
     progress(f"factorizing {system.size:,} equations")
     full = FullSolution(system, factors, scope)
     progress("finding the modes")
@@ -136,12 +138,11 @@ def _derivative_loads(
 ) -> np.ndarray:
     """The forces that each parameter's change leaves unbalanced on the modes and the static responses."""
     modes = full.modes()
-    basis = full.subspace.basis
     scope = full.scope
     count = modes_within(modes, reach**2 * scope.top)
-    static = upper_response(modes, count, basis.T @ full.loads[:, scope.driven_rows], 0.0)
+    static = upper_response(modes, count, full.reduced_loads()[:, scope.driven_rows], 0.0)
     coordinates = np.hstack([modes.shapes[:, :count], static])
-    sources = basis @ (coordinates / np.linalg.norm(coordinates, axis=0).clip(1e-300))
+    sources = full.subspace.basis @ (coordinates / np.linalg.norm(coordinates, axis=0).clip(1e-300))
     # A static response has no eigenvalue, so it takes one in the middle of the band.
     eigenvalues = np.append(
         modes.stiffness[:count] / modes.mass[:count], np.full(static.shape[1], scope.top / 2)

@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +23,7 @@ _SUPERLU_SETTINGS = {
 }
 # Whole blocks that add more than this to a matrix show that its directions are truly uncoupled.
 _MOST_BLOCK_GROWTH = 1.5
+_TINY = 1e-300
 # Two units in the last place of the diagonal.
 _ROUND_OFF = 4e-16
 
@@ -33,23 +35,45 @@ _IPARM_ORDERING = 2
 _METIS = 2
 
 
+class Blocks(NamedTuple):
+    """A matrix's pattern by nodes."""
+
+    membership: sparse.csr_array  # (equation, node)
+    coupling: sparse.csr_array  # (node, node)
+    entries: int  # of the matrix, if each pair of coupled nodes were a whole block
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array, nodes: np.ndarray) -> "Blocks":
+        """Given each equation's node."""
+        node_of_equation = np.unique(nodes, return_inverse=True)[1].astype(np.int32)
+        equations = np.arange(len(nodes), dtype=np.int32)
+        membership = sparse.csr_array((np.ones(len(nodes), bool), (equations, node_of_equation)))
+        pattern = sparse.csr_array((matrix.data != 0, matrix.indices, matrix.indptr), matrix.shape)
+        coupling = membership.T.tocsr() @ pattern @ membership
+        equations_per_node = np.bincount(node_of_equation)
+        return cls(membership, coupling, int(equations_per_node @ (coupling @ equations_per_node)))
+
+    def are_nearly_whole(self, matrix: sparse.csr_array) -> bool:
+        """False where a node's directions are truly apart, as in a flat shell."""
+        return self.entries < _MOST_BLOCK_GROWTH * matrix.nnz
+
+
 def whole_blocks(matrix: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:
     """The matrix with zeros stored wherever two nodes are coupled in some directions only.
 
     Entries that cancel on a regular mesh hide from the ordering that a node's equations belong together,
-    which doubles the fill. Where directions are truly apart, as in a flat shell, the matrix is left as it is.
+    which doubles the fill. Where directions are truly apart, the matrix is left as it is.
     """
-    _, node_of_equation = np.unique(nodes, return_inverse=True)
-    equations = np.arange(len(nodes))
-    membership = sparse.csr_array((np.ones(len(nodes)), (equations, node_of_equation)))
-    node_coupling = membership.T @ abs(matrix) @ membership
-    equations_per_node = np.bincount(node_of_equation)
-    block_entries = equations_per_node @ ((node_coupling != 0) @ equations_per_node)
-    if not matrix.nnz < block_entries < _MOST_BLOCK_GROWTH * matrix.nnz:
+    blocks = Blocks.of(matrix, nodes)
+    if blocks.entries <= matrix.nnz or not blocks.are_nearly_whole(matrix):
         return matrix
-    # The blocks are marked in the imaginary part, since a real sum would drop the zeros again.
-    marked = matrix + 1j * (membership @ node_coupling @ membership.T)
-    return sparse.csr_array((marked.data.real.copy(), marked.indices, marked.indptr), shape=matrix.shape)
+    rows_of_nodes = blocks.coupling @ blocks.membership.T.tocsr()
+    rows_of_nodes.sort_indices()
+    pattern = rows_of_nodes[blocks.membership.indices]
+    # A sum drops zeros, so numbers too small to change any other entry stand for them.
+    filled = matrix + sparse.csr_array((np.full(pattern.nnz, _TINY), pattern.indices, pattern.indptr))
+    filled.data[filled.data == _TINY] = 0.0
+    return filled
 
 
 def symmetric_lu(matrix: sparse.csr_array) -> SuperLU:
@@ -72,7 +96,7 @@ def pardiso(matrix: sparse.csr_array) -> Solve:
     """Intel MKL's Cholesky factorization, from the extra `pardiso`."""
     from pypardiso.pardiso_wrapper import PyPardisoError, PyPardisoSolver
 
-    upper = sparse.csr_matrix(sparse.triu(matrix))
+    upper = _upper_triangle(matrix)
     solver = PyPardisoSolver(mtype=_PARDISO_POSITIVE_DEFINITE)
     # The default settings include iterative refinement, which triples the time of a solve.
     solver.set_iparm(_IPARM_OWN_SETTINGS, 1)
@@ -91,6 +115,14 @@ def pardiso(matrix: sparse.csr_array) -> Solve:
             raise MemoryError from error
         raise ArithmeticError from error
     return solve
+
+
+def _upper_triangle(matrix: sparse.csr_array) -> sparse.csr_matrix:
+    """As `sparse.triu`, which goes through coordinates, and so takes several times the memory."""
+    rows = np.repeat(np.arange(matrix.shape[0], dtype=matrix.indices.dtype), np.diff(matrix.indptr))
+    kept = np.flatnonzero(matrix.indices >= rows)
+    starts = np.searchsorted(kept, matrix.indptr)
+    return sparse.csr_matrix((matrix.data[kept], matrix.indices[kept], starts), matrix.shape)
 
 
 def has_pardiso() -> bool:

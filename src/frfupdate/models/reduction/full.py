@@ -10,6 +10,7 @@ of large real-symmetric matrices" (1975).
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -32,12 +33,15 @@ from frfupdate.seeds import stream
 REACH = 1.3  # modes are found up to this multiple of the highest line
 MOST_MODES = 500
 _RESIDUAL = 3e-4  # frequencies and FRFs err by about its square
+_RESIDUAL_OF_SCAN = 3e-5  # without a static response at both ends of a channel, its FRF errs by about this
 _GUARD_MODES = 2  # beyond the reach; they show that no mode within it is missing
 _GUARD_RESIDUAL = 0.1  # for that they need not be accurate
 _MOST_ITERATIONS = 200
 _SAME_EIGENVALUE = 1e-7  # relative; a converged mode is recognized by its eigenvalue
 _NEGLIGIBLE_RESIDUAL = 1e-9
 _FEW_DOFS = 12  # up to so many, resolving the response to a force at each of them costs little
+# Beyond so many DOFs a test is a scan or a roving one, and only its driven DOFs get a static response.
+_MANY_DOFS = 128
 # A response counts as at least this share of its load, or a tiny one would need absurd accuracy.
 _LEAST_RESPONSE = 0.1
 # A response this many times larger than the diagonal stiffness suggests has met only round-off.
@@ -81,6 +85,11 @@ class Scope:
         """The positions of the driven DOFs among all."""
         return [self.dofs.index(dof) for dof in self.driven]
 
+    @property
+    def static_rows(self) -> list[int]:
+        """The positions of the DOFs whose static response joins a basis. Each makes the model larger."""
+        return list(range(len(self.dofs))) if len(self.dofs) <= _MANY_DOFS else self.driven_rows
+
 
 def modes_within(modes: Eigenpairs, eigenvalue: float) -> int:
     """How many modes lie at or below that eigenvalue."""
@@ -100,7 +109,8 @@ def essentials(
     """The few vectors that carry a reduced model's FRFs: its low modes, then the higher modes' responses."""
     count = min(modes_within(modes, reach**2 * scope.top) + _GUARD_MODES, modes.elastic.stop)
     driven = loads[:, scope.driven_rows]
-    vectors = np.hstack([modes.shapes[:, :count], upper_response(modes, count, loads, 0.0)])
+    static = loads[:, scope.static_rows]
+    vectors = np.hstack([modes.shapes[:, :count], upper_response(modes, count, static, 0.0)])
     if viscous.any():
         # Dashpots push back on the structure, so their forces are further loads.
         reactions = independent(viscous @ vectors)
@@ -132,6 +142,8 @@ class FullSolution:
         # Called for its checks, which name a faulty equation before the factorization fails on it.
         typical_eigenvalue(self.stiffness.diagonal(), self.mass.diagonal(), system.equation_name)
         self.loads = system.select(scope.dofs).T
+        self._loaded = np.flatnonzero(self.loads.any(axis=1))
+        self._residual = _RESIDUAL if len(scope.dofs) <= _MANY_DOFS else _RESIDUAL_OF_SCAN
         self.shift = _SHIFT * scope.top
         if solve is None:
             solve = factorize(whole_blocks(self.stiffness + self.shift * self.mass, system.labels.nodes))
@@ -140,7 +152,7 @@ class FullSolution:
         self._converged_eigenvalues = np.empty(0)
         if guess is not None:
             self.subspace.extend(guess)
-        self.subspace.extend(self.solve(self.loads))
+        self.subspace.extend(self.solve(self.loads[:, scope.static_rows]))
         self.subspace.extend(self._probes())
 
     def converge(self, reach: float = REACH) -> None:
@@ -158,9 +170,12 @@ class FullSolution:
 
     def essentials(self, reach: float = REACH) -> np.ndarray:
         """The few vectors that carry the FRFs, in the full model's coordinates."""
-        basis = self.subspace.basis
-        reduced = essentials(self.modes(), basis.T @ self.loads, self._reduced_viscous(), self.scope, reach)
-        return basis @ reduced
+        reduced = essentials(self.modes(), self.reduced_loads(), self._reduced_viscous(), self.scope, reach)
+        return self.subspace.basis @ reduced
+
+    def reduced_loads(self) -> np.ndarray:
+        """(coordinate, DOF): a unit force at each of the scope's DOFs, projected on the subspace."""
+        return self.subspace.basis[self._loaded].T @ self.loads[self._loaded]
 
     def rigid_modes(self) -> int:
         """How many modes lie at 0 Hz, judged by their strain energy in the full matrices."""
@@ -209,12 +224,12 @@ class FullSolution:
         residuals = np.hstack([self._modal_residuals(modes, pending), self._forced_residuals(modes, count)])
         sizes, added = self._correct(residuals)
         modal_sizes, forced_sizes = np.split(sizes, [len(pending)])
-        newly_converged = eigenvalues[pending[modal_sizes < _RESIDUAL]]
+        newly_converged = eigenvalues[pending[modal_sizes < self._residual]]
         self._converged_eigenvalues = np.append(self._converged_eigenvalues, newly_converged)
         if not added:
             return True
-        allowed = np.where(pending < within, _RESIDUAL, _GUARD_RESIDUAL)
-        accurate = bool((modal_sizes < allowed).all() and (forced_sizes < _RESIDUAL).all())
+        allowed = np.where(pending < within, self._residual, _GUARD_RESIDUAL)
+        accurate = bool((modal_sizes < allowed).all() and (forced_sizes < self._residual).all())
         # The last corrections may have brought a further mode within reach.
         return accurate and modes_within(self.modes(), limit) == within
 
@@ -224,12 +239,13 @@ class FullSolution:
         basis = self.subspace.basis
         return basis.T @ (self.viscous @ basis)
 
+    @cached_property
     def _shifted_diagonal(self) -> np.ndarray:
         return self.stiffness.diagonal() + self.shift * self.mass.diagonal()
 
     def _probes(self) -> np.ndarray:
         """Responses to random loads, which reach any mechanism, and the modes that no measured DOF does."""
-        diagonal = self._shifted_diagonal()
+        diagonal = self._shifted_diagonal
         random = stream(0, "probes").standard_normal((len(diagonal), 2))
         inertia_load = self.mass @ random[:, 0]
         load_everywhere = np.sqrt(diagonal) * random[:, 1]  # on massless DOFs too
@@ -271,7 +287,7 @@ class FullSolution:
 
     def _correct(self, residuals: np.ndarray) -> tuple[np.ndarray, int]:
         """Add the response to the residual forces. Returns their energy norms, and the number added."""
-        scale = 1 / np.sqrt(self._shifted_diagonal())[:, None]
+        scale = 1 / np.sqrt(self._shifted_diagonal)[:, None]
         scaled = residuals * scale
         # Residuals of a Krylov space span few directions, and each costs a solve.
         directions = independent(scaled, floor=_NEGLIGIBLE_RESIDUAL)

@@ -45,7 +45,12 @@ def require_memory(system: System, factors: np.ndarray, vectors: int) -> None:
 
 
 def factor_entries(system: System, factors: np.ndarray) -> int:
-    """The entries of L and U that SuperLU will make of the shifted stiffness, counted exactly."""
-    coupling = abs(system.combine("stiffness", factors)) + abs(system.combine("mass", factors))
-    pattern = factor.whole_blocks(coupling, system.labels.nodes)
-    return 2 * cholesky_entries(pattern, factor.elimination_order(pattern))
+    """The entries of L and U that SuperLU will make of the shifted stiffness."""
+    pattern = abs(system.combine("stiffness", factors)) + abs(system.combine("mass", factors))
+    blocks = factor.Blocks.of(pattern, system.labels.nodes)
+    block_size = 1.0
+    if blocks.are_nearly_whole(pattern):
+        # A node's equations are eliminated together, so the far smaller graph of the nodes will do.
+        pattern = blocks.coupling
+        block_size = blocks.entries / pattern.nnz
+    return round(2 * block_size * cholesky_entries(pattern, factor.elimination_order(pattern)))

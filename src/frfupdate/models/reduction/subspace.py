@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import blas
 
 from frfupdate.models.eigenproblem import UnsolvableError
 
@@ -27,7 +28,8 @@ def independent(vectors: np.ndarray, floor: float = 0.0) -> np.ndarray:
 class Subspace:
     """A growing basis that is orthonormal with respect to K + shift M.
 
-    `forces` and `inertia` are the full K and M times the basis. `stiffness` and `mass` are their projections.
+    `forces` and `inertia` are the full K + shift M and the full M times the basis. `stiffness` and `mass` are
+    the projections of K and M.
     """
 
     def __init__(self, stiffness: sparse.csr_array, mass: sparse.csr_array, shift: float) -> None:
@@ -42,7 +44,7 @@ class Subspace:
 
     def unbalanced(self, coordinates: np.ndarray, eigenvalues: np.ndarray | float) -> np.ndarray:
         """The residual forces (K - eigenvalue M) x of vectors that are given in the basis's coordinates."""
-        return self.forces @ coordinates - self.inertia @ (coordinates * eigenvalues)
+        return self.forces @ coordinates - self.inertia @ (coordinates * (eigenvalues + self._shift))
 
     def extend(self, vectors: np.ndarray, tolerance: float = 1e-6) -> int:
         """Add what is new in the vectors, down to that share of each one's length. Returns how many."""
@@ -59,14 +61,16 @@ class Subspace:
     def _add(self, vectors: np.ndarray, tolerance: float) -> None:
         # Gram-Schmidt against the basis, twice, since once leaves round-off that is not orthogonal.
         removed_energy = np.zeros(vectors.shape[1])
+        vectors = np.array(vectors, order="C")  # a copy, by rows as a sparse product needs it
         for _ in range(2):
-            shares = self.forces.T @ vectors + self._shift * (self.inertia.T @ vectors)
-            vectors = vectors - self.basis @ shares
+            shares = self.forces.T @ vectors
+            vectors = _less_product(vectors, self.basis, shares)
             removed_energy += np.sum(shares**2, axis=0)
         forces = self._full_stiffness @ vectors
         inertia = self._full_mass @ vectors
+        blas.daxpy(inertia.ravel(), forces.ravel(), a=self._shift)  # in place
         # The eigenvectors of the Gram matrix make what is left orthonormal within itself.
-        gram = vectors.T @ forces + self._shift * (vectors.T @ inertia)
+        gram = vectors.T @ forces
         scale = 1 / np.sqrt(removed_energy + np.abs(gram.diagonal()) + 1e-300)
         values, axes = np.linalg.eigh((gram + gram.T) / 2 * np.outer(scale, scale))
         if len(values) and values[0] < -_NEGATIVE_ENERGY:
@@ -81,8 +85,16 @@ class Subspace:
         for rows, columns in zip(self._rows, (vectors, forces, inertia), strict=True):
             np.matmul(mix.T, columns.T, out=rows[new])
         self.basis, self.forces, self.inertia = self._rows[:, : new.stop].transpose(0, 2, 1)
-        self.stiffness = _bordered(self.stiffness, self.basis.T @ self.forces[:, new])
-        self.mass = _bordered(self.mass, self.basis.T @ self.inertia[:, new])
+        mass = self.basis.T @ self.inertia[:, new]
+        self.stiffness = _bordered(self.stiffness, self.basis.T @ self.forces[:, new] - self._shift * mass)
+        self.mass = _bordered(self.mass, mass)
+
+
+def _less_product(vectors: np.ndarray, basis: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """vectors - basis @ shares, written over the vectors. Each temporary array would be as large as they."""
+    if not shares.size:
+        return vectors
+    return blas.dgemm(-1.0, shares.T, basis, beta=1.0, c=vectors.T, trans_b=True, overwrite_c=True).T
 
 
 def _bordered(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:
