@@ -44,7 +44,10 @@ def measure(channels, lines, folder):
     error = np.abs(table["updated"] / truth - 1).max()
     print(f"{channels:,} channels of {lines:,} lines: {usage}")
     print(*("  " + ": ".join(row) for row in Results.open(folder / "out").summary["method"]), sep="\n")
-    print(f"  largest parameter error {error:.2%}; {inside} of {len(truth)} intervals hold the truth", flush=True)
+    print(
+        f"  largest parameter error {error:.2%}; {inside} of {len(truth)} intervals hold the truth",
+        flush=True,
+    )
     return usage
 
 

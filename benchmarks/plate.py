@@ -82,7 +82,9 @@ class Plate:
         pd.DataFrame(dofs).to_csv(folder / "dofs.csv", index=False)
         labels = [Dof.parse(f"{node + 1}Z") for node in self.sensors]
         curves = zip(labels, accelerances, strict=True)
-        write_uff(folder / "test.uff", [Frf(at, labels[0], "accelerance", lines, each) for at, each in curves])
+        write_uff(
+            folder / "test.uff", [Frf(at, labels[0], "accelerance", lines, each) for at, each in curves]
+        )
         model = {
             "kind": "matrices",
             "stiffness": [{"file": f"{name}.mtx", "factor": name} for name in self.names],

@@ -243,3 +243,19 @@ def test_twenty_overlapping_modes_in_one_channel(noise):
     result = identify(measure([(1, 2)], natural_hz, shapes, rng.uniform(0.01, 0.03, 20), noise=noise))
     np.testing.assert_allclose(result.modes.natural_hz, natural_hz, rtol=0.003)
     assert result.delay == 0
+
+
+def test_a_scan_of_many_points_finds_no_false_modes():
+    """The noise is a share of a level that falls steeply towards 0 Hz, so each channel misjudges it alike."""
+    rng = np.random.default_rng(0)
+    hz = np.arange(1, 1025) / 4
+    natural_hz = np.array([[28.0], [96.0], [175.0]])
+    terms = -(hz**2) / (natural_hz**2 - hz**2 + 0.02j * natural_hz**2)
+    frfs = []
+    for point in range(1, 101):
+        values = rng.normal(size=3) * [0.1, 1, 1] @ terms
+        values *= 1 + 0.02 * rng.normal(size=(len(hz), 2)) @ [1, 1j]
+        frfs.append(Frf(Dof(point, "Z"), Dof(1, "Z"), "accelerance", hz, values))
+    result = identify(frfs)
+    np.testing.assert_allclose(result.modes.natural_hz, natural_hz[:, 0], rtol=1e-3)
+    assert {each.reason for each in result.left_out} <= {"outside the band"}

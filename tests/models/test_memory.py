@@ -7,6 +7,7 @@ from scipy import sparse
 from frfupdate.errors import StudyError
 from frfupdate.labels import Labels
 from frfupdate.models.reduction import factor, memory
+from frfupdate.models.reduction.fill import cholesky_entries
 from frfupdate.models.system import System, Term
 
 
@@ -47,10 +48,12 @@ MESHES = {
 
 
 @pytest.mark.parametrize("name", MESHES)
-def test_the_factor_is_counted_exactly(name):
+def test_the_factor_is_counted_exactly_and_estimated_from_the_nodes(name):
     system = MESHES[name]()
-    factors = factor.symmetric_lu(system.combine("stiffness", np.ones(2)))
-    assert memory.factor_entries(system, np.ones(2)) == factors.nnz
+    stiffness = system.combine("stiffness", np.ones(2))
+    entries = factor.symmetric_lu(stiffness).nnz
+    assert 2 * cholesky_entries(stiffness, factor.elimination_order(stiffness)) == entries
+    assert memory.factor_entries(system, np.ones(2)) == pytest.approx(entries, rel=0.15)
 
 
 def test_a_factor_that_cannot_fit_is_refused(monkeypatch):
@@ -58,8 +61,8 @@ def test_a_factor_that_cannot_fit_is_refused(monkeypatch):
     monkeypatch.setattr(factor, "has_pardiso", lambda: False)
     factor_bytes = 12 * factor.symmetric_lu(system.combine("stiffness", np.ones(2))).nnz
     matrix_bytes = 60 * sum(term.matrix.nnz for term in system.terms)
-    monkeypatch.setattr(memory, "available_bytes", lambda: matrix_bytes + factor_bytes)
+    monkeypatch.setattr(memory, "available_bytes", lambda: matrix_bytes + 1.15 * factor_bytes)
     memory.require_memory(system, np.ones(2), vectors=0)
-    monkeypatch.setattr(memory, "available_bytes", lambda: matrix_bytes + factor_bytes - 1)
+    monkeypatch.setattr(memory, "available_bytes", lambda: matrix_bytes + 0.85 * factor_bytes)
     with pytest.raises(StudyError, match="GB of memory"):
         memory.require_memory(system, np.ones(2), vectors=0)

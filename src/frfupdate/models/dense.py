@@ -1,6 +1,7 @@
 """A system small enough to be solved for all its modes: a small model, or a reduced one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -25,6 +26,7 @@ class DenseModel:
         self._names = names
         self._factors = system.factors(names)
         self._damping = Formulas(system.damping.scalars, names)
+        self._last_derivatives: dict[Kind, tuple[np.ndarray, np.ndarray]] = {}
         self._select = cache(system.select)
         self._terms = {
             kind: [i for i, term in enumerate(system.terms) if term.kind == kind] for kind in KINDS
@@ -46,10 +48,14 @@ class DenseModel:
 
         @cache
         def matrix_derivatives(kind: Kind) -> MatrixDerivatives:
+            return projected_derivatives(kind, None)
+
+        def projected_derivatives(kind: Kind, vectors: np.ndarray | None) -> MatrixDerivatives:
+            shapes = modes.shapes if vectors is None else modes.shapes @ vectors
             parameters = np.flatnonzero(factor_gradient()[self._terms[kind]].any(axis=0))
             matrices = self._derivatives(kind, factors, factor_gradient()[:, parameters])
-            times_shapes = (matrices.reshape(-1, self.system.size) @ modes.shapes).reshape(matrices.shape)
-            return MatrixDerivatives(parameters, modes.shapes.T @ times_shapes)
+            times_shapes = matrices.reshape(-1, self.system.size) @ shapes
+            return MatrixDerivatives(parameters, shapes.T @ times_shapes.reshape(-1, *shapes.shape))
 
         def damping_gradient() -> DampingValues:
             return Damping.named(self._damping.gradient(values).T)
@@ -61,7 +67,8 @@ class DenseModel:
             return ViscousResponse(
                 modes, self._select, damping, damping_gradient, matrix_derivatives, body, viscous
             )
-        return ModalResponse(modes, self._select, damping, damping_gradient, matrix_derivatives, body)
+        response = ModalResponse(modes, self._select, damping, damping_gradient, matrix_derivatives, body)
+        return replace(response, projected_derivatives=projected_derivatives)
 
     def _matrix(self, kind: Kind, factors: np.ndarray) -> np.ndarray:
         """That matrix, given a number for every term."""
@@ -69,7 +76,10 @@ class DenseModel:
 
     def _derivatives(self, kind: Kind, factors: np.ndarray, rates: np.ndarray) -> np.ndarray:
         """Its derivative for each column of the factors' (term, column) rates of change."""
-        return self._combine(kind, rates)
+        # Most factors are linear in the parameters, and then these are the same at every point.
+        if kind not in self._last_derivatives or not np.array_equal(rates, self._last_derivatives[kind][0]):
+            self._last_derivatives[kind] = (rates, self._combine(kind, rates))
+        return self._last_derivatives[kind][1]
 
     def _stack(self, terms: list[int]) -> np.ndarray | sparse.csr_array:
         """(term, entry): the terms' matrices as rows, so that one product sums them."""

@@ -5,8 +5,8 @@ eigenvalues and eigenvectors" (1968). Throughout, k and m are the modal stiffnes
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -14,12 +14,15 @@ import numpy as np
 
 from frfupdate.frf import Dof, Grid
 from frfupdate.models.body import Body
+from frfupdate.models.condensation import condensed_modes
 from frfupdate.models.eigenproblem import Eigenpairs, solve_modes
 from frfupdate.models.model import Response, TotalMass
 from frfupdate.models.normal_modes import MatrixDerivatives, UnitModes, eigenpair_derivatives
 from frfupdate.models.sensitivity import FactoredSensitivity, Sensitivity, reciprocal
 from frfupdate.models.system import LEAST_LOSS_FACTOR, Damping, DampingValues, Kind
 from frfupdate.modes import ModeDerivatives, ModeSet
+
+_MANY_PARAMETERS = 12
 
 
 class _Synthesis(NamedTuple):
@@ -44,6 +47,10 @@ class ModalResponse(Response):
     damping_gradient: Callable[[], DampingValues]  # with a first axis for the parameters
     matrix_derivatives: Callable[[Kind], MatrixDerivatives]
     body: Body
+    # As `matrix_derivatives`, but on the vectors that have those (mode, vector) coordinates.
+    projected_derivatives: Callable[[Kind, np.ndarray], MatrixDerivatives] | None = field(
+        default=None, kw_only=True
+    )
 
     @property
     def natural_hz(self) -> np.ndarray:
@@ -66,7 +73,7 @@ class ModalResponse(Response):
 
     def sensitivity(self, grid: Grid) -> Sensitivity:
         """The derivatives of ln |FRF|, in factored form."""
-        return self._factored_sensitivity(grid).condensed(grid.omega)
+        return self._condensed(grid)._factored_sensitivity(grid).condensed(grid.omega)
 
     @property
     def is_sum_of_modes(self) -> bool:
@@ -137,8 +144,35 @@ class ModalResponse(Response):
             basis = strains if kind == "stiffness" else new.shapes
             return MatrixDerivatives(parameters, basis.T @ matrices @ basis)
 
+        def projected_derivatives(kind: Kind, vectors: np.ndarray) -> MatrixDerivatives:
+            return self._projected(kind, (strains if kind == "stiffness" else new.shapes) @ vectors)
+
         modes = replace(new, shapes=self.modes.shapes @ new.shapes)
-        return replace(self, modes=modes, matrix_derivatives=matrix_derivatives)
+        return replace(
+            self,
+            modes=modes,
+            matrix_derivatives=matrix_derivatives,
+            projected_derivatives=projected_derivatives,
+        )
+
+    def _projected(self, kind: Kind, vectors: np.ndarray) -> MatrixDerivatives:
+        if self.projected_derivatives is not None:
+            return self.projected_derivatives(kind, vectors)
+        parameters, matrices = self.matrix_derivatives(kind)
+        return MatrixDerivatives(parameters, vectors.T @ matrices @ vectors)
+
+    def _condensed(self, grid: Grid) -> "ModalResponse":
+        """With fewer modes for the same derivatives on that grid, where many parameters make that pay."""
+        if len(self.body.values) < _MANY_PARAMETERS:
+            return self
+        shapes, _, _ = self._shapes(grid)
+        with_own_damping = self.modes.rigid + len(self.damping.modal_ratios)
+        new = condensed_modes(self.modes, shapes, grid.omega.max() ** 2, with_own_damping)
+        if new is None:
+            return self
+        modes = replace(new, shapes=self.modes.shapes @ new.shapes)
+        derivatives = partial(self._projected, vectors=new.shapes)
+        return replace(self, modes=modes, matrix_derivatives=derivatives, projected_derivatives=None)
 
     def with_decay(self, decay: float) -> "ModalResponse":
         """Damping in proportion to the mass makes all modes decay faster by the same amount."""

@@ -45,11 +45,14 @@ class Blocks(NamedTuple):
     @classmethod
     def of(cls, matrix: sparse.csr_array, nodes: np.ndarray) -> "Blocks":
         """Given each equation's node."""
-        node_of_equation = np.unique(nodes, return_inverse=True)[1].astype(np.int32)
+        # The nodes keep the order of their equations, on which the fill depends.
+        _, firsts, inverse = np.unique(nodes, return_index=True, return_inverse=True)
+        node_of_equation = np.argsort(np.argsort(firsts)).astype(np.int32)[inverse]
         equations = np.arange(len(nodes), dtype=np.int32)
         membership = sparse.csr_array((np.ones(len(nodes), bool), (equations, node_of_equation)))
         pattern = sparse.csr_array((matrix.data != 0, matrix.indices, matrix.indptr), matrix.shape)
         coupling = membership.T.tocsr() @ pattern @ membership
+        coupling.sort_indices()
         equations_per_node = np.bincount(node_of_equation)
         return cls(membership, coupling, int(equations_per_node @ (coupling @ equations_per_node)))
 

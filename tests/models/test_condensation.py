@@ -1,0 +1,49 @@
+"""Derivatives from condensed modes and condensed terms, against differences of the FRFs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from chains import grid
+from scipy import sparse
+
+from frfupdate.frf import Dof
+from frfupdate.labels import Labels
+from frfupdate.models.dense import DenseModel
+from frfupdate.models.expression import scalar
+from frfupdate.models.system import Damping, System, Term
+
+SIZE = 160
+NAMES = [f"part_{number}" for number in range(12)]
+
+
+def chain(damping):
+    """Free at both ends. Each parameter scales a stretch of its springs, and the last one its masses."""
+    strokes = sparse.diags_array([1.0, -1.0], offsets=[0, 1], shape=(SIZE - 1, SIZE), format="csr")
+    stretches = np.array_split(np.arange(SIZE - 1), len(NAMES) - 1)
+    terms = [
+        Term("stiffness", scalar(name), (1e6 * strokes[rows].T @ strokes[rows]).tocoo())
+        for name, rows in zip(NAMES, stretches, strict=False)
+    ]
+    terms.append(Term("mass", scalar(NAMES[-1]), sparse.diags_array(np.linspace(1, 2, SIZE)).tocoo()))
+    system = System(tuple(terms), Labels.of([Dof(row + 1, "X") for row in range(SIZE)]))
+    return DenseModel(replace(system, damping=damping), NAMES)
+
+
+@pytest.mark.parametrize("damping", [Damping(structural=0.02), Damping((0.01, 0.03, 0.02))])
+@pytest.mark.parametrize("nodes", [(3, 77), range(1, SIZE, 4)], ids=["modes", "terms"])
+def test_condensed_derivatives_match_differences(damping, nodes):
+    model = chain(damping)
+    lines = grid([f"{node}X/160X" for node in nodes], np.linspace(0.5, 14, 120), "accelerance")
+    values = np.random.default_rng(0).uniform(0.8, 1.2, len(NAMES))
+
+    def loaded(values):
+        return model.solve(values).with_masses([Dof(3, "X")], 0.5)
+
+    sensitivity = loaded(values).sensitivity(lines)
+    assert len(sensitivity.basis) < SIZE  # of 2 x SIZE terms
+    for parameter in 0, 6, 11:
+        step = 1e-6 * np.eye(len(NAMES))[parameter]
+        ratio = loaded(values + step).frf(lines) / loaded(values - step).frf(lines)
+        expected = np.log(np.abs(ratio)) / 2e-6
+        np.testing.assert_allclose(sensitivity.by_line()[:, :, parameter], expected, rtol=1e-4, atol=2e-4)
