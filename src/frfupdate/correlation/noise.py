@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 # Enough lines for a median that scatters by about 15 %, and few enough to follow a coloured noise.
 LINES_PER_SEGMENT = 100
@@ -27,6 +28,11 @@ MOST_RIPPLE_GAIN = 30.0
 LEAST_ROUGHNESS = 0.03
 # On few lines the modes themselves fill the band, so each unit of gain takes this many lines to believe.
 LINES_PER_GAIN = 100
+# From so many channels, their sum shows where the noise was judged too low. Its median over so many lines
+# passes over a narrow mode, and is above the last limit only where the judgement was wrong.
+MANY_CHANNELS = 32
+POOLED_LINES = 15
+LEAST_SHORTFALL = 1.3
 
 
 def noise_level(hz: np.ndarray, values: np.ndarray, residual: np.ndarray) -> np.ndarray:
@@ -56,6 +62,20 @@ def noise_level(hz: np.ndarray, values: np.ndarray, residual: np.ndarray) -> np.
         level = np.median(squares[start:stop] / shape[start:stop]) / np.log(2)
         trend[start:stop] = np.maximum(trend[start:stop], level)
     return scale * np.sqrt(np.maximum(trend * shape, LEAST_NOISE**2 * (power + FLOORS[0])))
+
+
+def shared_shortfall(residuals: list[np.ndarray]) -> np.ndarray:
+    """By what factor each line's noise was judged too low, from residuals in standard deviations.
+
+    A fault that the channels share adds up over them, until it passes for a mode. Second differences tell
+    noise from the modes that a fit still lacks. All the residuals must have the same lines.
+    """
+    if len(residuals) < MANY_CHANNELS:
+        return np.ones(len(residuals[0]))
+    variance = np.mean([np.abs(np.diff(each, 2)) ** 2 for each in residuals], axis=0) / 6
+    padded = np.pad(variance, 1 + POOLED_LINES // 2, mode="reflect")
+    variance = np.median(sliding_window_view(padded, POOLED_LINES), axis=1)
+    return np.sqrt(np.where(variance > LEAST_SHORTFALL, variance, 1.0))
 
 
 def ripple_gain(residuals: list[np.ndarray]) -> float:

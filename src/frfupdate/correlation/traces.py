@@ -1,10 +1,11 @@
 """An FRF as the fit sees it: a receptance between unsigned DOFs, with the noise of each line."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frfupdate.correlation.noise import noise_level, ripple_gain
+from frfupdate.correlation.noise import noise_level, ripple_gain, shared_shortfall
 from frfupdate.frf import Frf, Grid
 
 # The residual terms and one mode take eight lines. As many again are needed to judge the noise.
@@ -68,6 +69,13 @@ def with_noise_from(traces: list[Trace], fits: list[np.ndarray]) -> list[Trace]:
         noises.append(noise)
         residuals.append(residual * trace.used / noise)
     gain = ripple_gain(residuals)
+    by_lines = defaultdict(list)
+    for position, trace in enumerate(traces):
+        by_lines[trace.hz.tobytes()].append(position)
+    for positions in by_lines.values():
+        shortfall = shared_shortfall([residuals[position] for position in positions])
+        for position in positions:
+            noises[position] *= shortfall
     return [
         replace(trace, noise=noise, ripple_gain=gain) for trace, noise in zip(traces, noises, strict=True)
     ]
