@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -12,6 +13,8 @@ import pyarrow.parquet as pq
 from frfupdate.columns import COLUMNS, Column
 
 _NOTES_KEY = b"frfupdate"
+_BUFFER_BYTES = 2**16
+_NUMBERS_AT_ONCE = 2**19
 
 
 def write_table(path: Path, table: pd.DataFrame, notes: dict[str, Any] | None = None, **own: Column) -> None:
@@ -27,6 +30,21 @@ def write_table(path: Path, table: pd.DataFrame, notes: dict[str, Any] | None = 
 
 def read_table(path: Path) -> pd.DataFrame:
     return pq.ParquetFile(path).read().to_pandas()
+
+
+def read_numbers(path: Path, columns: list[str] | None = None) -> np.ndarray:
+    """(row, column), of columns that have one type. Unlike a table, it is read without a second copy."""
+    file = pq.ParquetFile(path, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+    names = file.schema_arrow.names if columns is None else columns
+    if not names:
+        return np.empty((0, 0))
+    kind = file.schema_arrow.field(names[0]).type.to_pandas_dtype()
+    numbers = np.empty((file.metadata.num_rows, len(names)), kind)
+    start = 0
+    for batch in file.iter_batches(_NUMBERS_AT_ONCE // len(names) + 1, columns=names, use_threads=False):
+        numbers[start : start + len(batch)] = np.array([column.to_numpy() for column in batch.columns]).T
+        start += len(batch)
+    return numbers
 
 
 def read_notes(path: Path) -> dict[str, Any]:

@@ -178,3 +178,18 @@ def test_the_pardiso_extra_gives_the_same_response_and_names_the_same_faults(mon
     np.testing.assert_allclose(
         solve_exactly(system, SPACE.names, TRUTH, [GRID]).frf(GRID), direct(system, TRUTH), rtol=1e-4
     )
+
+
+@pytest.mark.parametrize("free", [False, True])
+def test_a_scan_of_every_dof_stays_small_and_agrees_with_a_direct_solve(free):
+    system = lattice(free=free)
+    scan = grid([f"{node}X/330X" for node in range(1, 331)], GRID.frequency_hz[::3], "receptance")
+    reduction = reduce(system, SPACE, Scope.of([scan]))
+    assert reduction.system.size < system.size / 3
+    for values, response in (
+        (TRUTH, solve_exactly(system, SPACE.names, TRUTH, [scan])),
+        (SPACE.initial, DenseModel(reduction.system, SPACE.names).solve(SPACE.initial)),
+    ):
+        k, m, c = (system.combine(kind, system.factors(SPACE.names)(values)).toarray() for kind in KINDS)
+        exact = direct_receptance(k, m, scan.frequency_hz, c, 0.02, None)[:, :, 329].T
+        np.testing.assert_allclose(response.frf(scan), exact, rtol=1e-4, atol=1e-5 * np.median(abs(exact)))

@@ -10,6 +10,7 @@ from scipy import sparse
 
 _TILE_BYTES = 200_000  # so that a tile's three arrays stay in the processor's cache
 _LEAST_TILE_LINES = 64  # with fewer, the loop costs more than the cache saves
+_CHANNELS_AT_ONCE = 64
 # Smooth terms are condensed into so many polynomials, if those miss each by less than this share of it.
 _POLYNOMIALS = 20
 _SMOOTH = 1e-12
@@ -119,10 +120,14 @@ class FactoredSensitivity:
 
     def by_window(self, windows: Windows, weights: np.ndarray) -> np.ndarray:
         """(channel, window, parameter): sums over lines, with (channel, line) weights."""
-        channels = len(self.scales)
+        groups = _channel_groups(len(self.scales))
+        return np.concatenate([self._by_window(windows, weights, group) for group in groups])
+
+    def _by_window(self, windows: Windows, weights: np.ndarray, group: slice) -> np.ndarray:
         overlap = len(windows.shares)
         # As pairs of reals, Re(a b) is the dot product of conj(a) and b.
-        conjugates = (self.scales * weights).conj()
+        conjugates = (self.scales[group] * weights[group]).conj()
+        channels = len(conjugates)
         left = (windows.shares * conjugates[:, None, :]).view(float).reshape(channels * overlap, -1)
         right = self.basis.view(float)
         terms = np.zeros((channels, len(windows.edges) - 2 + overlap, len(right)))
@@ -130,9 +135,17 @@ class FactoredSensitivity:
         for cell, (start, stop) in enumerate(pairwise(2 * windows.edges)):
             sums = left[:, start:stop] @ right[:, start:stop].T
             terms[:, cell : cell + overlap] += sums.reshape(channels, overlap, -1)
-        return terms @ self.weights
+        return terms @ self.weights[group]
 
 
 def reciprocal(frf: np.ndarray) -> np.ndarray:
     """One over the FRF; zero where the FRF is zero, as between parts that are not connected."""
-    return frf.conj() / (frf.real**2 + frf.imag**2 + 1e-300)
+    result = np.empty_like(frf)
+    for part in _channel_groups(len(frf)):
+        np.divide(frf[part].conj(), frf[part].real ** 2 + frf[part].imag ** 2 + 1e-300, out=result[part])
+    return result
+
+
+def _channel_groups(channels: int) -> list[slice]:
+    """A few channels at a time, so that temporary arrays stay small."""
+    return [slice(start, start + _CHANNELS_AT_ONCE) for start in range(0, channels, _CHANNELS_AT_ONCE)]

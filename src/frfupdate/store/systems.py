@@ -12,7 +12,7 @@ from frfupdate.columns import Column
 from frfupdate.labels import Labels
 from frfupdate.models.expression import flatten, restore
 from frfupdate.models.system import Damping, Readout, Supports, System, Term
-from frfupdate.parquet import read_notes, read_table, write_table
+from frfupdate.parquet import read_notes, read_numbers, write_table
 
 
 def write_system(path: Path, system: System) -> None:
@@ -44,7 +44,7 @@ def write_system(path: Path, system: System) -> None:
 def read_system(path: Path) -> System:
     """The inverse of `write_system`."""
     notes = read_notes(path)
-    matrices = _matrices(read_table(path), len(notes["kinds"]), notes["size"])
+    matrices = _matrices(path, len(notes["kinds"]), notes["size"])
     factors = restore(*notes["factors"])
     free, held = notes["labels"]
     observation = notes["observation"]
@@ -95,12 +95,10 @@ def _supports(plain: dict[str, Any], size: int) -> Supports:
     return Supports(labels, tuple(terms))
 
 
-def _matrices(table: pd.DataFrame, count: int, size: int) -> list[sparse.coo_array]:
+def _matrices(path: Path, count: int, size: int) -> list[sparse.coo_array]:
     """Each term's matrix, from a table that is sorted by term."""
-    rows = table["row"].to_numpy()
-    columns = table["column"].to_numpy()
-    values = table["value"].to_numpy()
-    edges = np.searchsorted(table["term"].to_numpy(), np.arange(count + 1))
+    edges = np.searchsorted(read_numbers(path, ["term"])[:, 0], np.arange(count + 1, dtype=np.int32))
+    rows, columns, values = (read_numbers(path, [name])[:, 0] for name in ("row", "column", "value"))
     matrices = []
     for start, stop in pairwise(edges):
         term = slice(start, stop)
@@ -114,10 +112,10 @@ def _labels(nodes: list[int], directions: list[int]) -> Labels:
 
 def write_basis(path: Path, basis: np.ndarray | None) -> None:
     """One row per equation and one column per vector; empty for a model that was not reduced."""
-    write_table(path, pd.DataFrame(basis).rename(columns=lambda column: f"vector_{column + 1}"))
+    write_table(path, pd.DataFrame(basis, copy=False).rename(columns=lambda column: f"vector_{column + 1}"))
 
 
 def read_basis(path: Path) -> np.ndarray | None:
     """The inverse of `write_basis`."""
-    table = read_table(path)
-    return None if table.empty else np.ascontiguousarray(table.to_numpy())
+    basis = read_numbers(path)
+    return basis if basis.size else None

@@ -14,7 +14,7 @@ from scipy import sparse
 from frfupdate.models.reduction.exact import DENSE_LIMIT
 from frfupdate.models.reduction.full import REACH, FullSolution, Scope, modes_within, upper_response
 from frfupdate.models.reduction.memory import require_memory
-from frfupdate.models.reduction.subspace import BATCH, Subspace
+from frfupdate.models.reduction.subspace import BATCH, EnergyBasis
 from frfupdate.models.system import KINDS, System
 from frfupdate.parameters import ParameterSpace
 from frfupdate.seeds import stream
@@ -25,6 +25,7 @@ _DERIVATIVE_TOLERANCE = 1e-3  # a derivative that adds less than this share of i
 _VECTORS_PER_DOF = 3
 _VECTORS_PER_PARAMETER = 30
 _VECTORS_FOR_MODES = 100
+_ROWS_AT_ONCE = 4096  # of a projection, which bounds its temporary arrays
 _REACH_MARGIN = 1.1  # over the highest mode that the bounds can bring into the band
 _LEAST_SOFTENING = 0.01  # no one parameter is taken to lower an eigenvalue to less than this share
 _FURTHEST_REACH = 2.0  # bounds may be far wider than the truth; the check at the answer covers the rest
@@ -72,17 +73,16 @@ def enrich(
     reach: float = REACH,
 ) -> Reduction:
     """Add the full solution to a basis and, given its `values`, the solution's derivatives."""
-    subspace = Subspace(full.stiffness, full.mass, full.shift)
+    subspace = EnergyBasis(full.stiffness, full.mass, full.shift)
     if basis is not None:
         subspace.extend(basis)
     subspace.extend(full.essentials(reach))
     if values is not None:
-        loads = _derivative_loads(full, space, values, reach)
-        for start in range(0, loads.shape[1], BATCH):
-            subspace.extend(full.solve(loads[:, start : start + BATCH]), tolerance=_DERIVATIVE_TOLERANCE)
-        del loads  # these arrays are large enough to set the peak of memory
-    basis = np.ascontiguousarray(subspace.basis)
-    del subspace
+        for loads in _derivative_loads(full, space, values, reach):
+            subspace.extend(full.solve(loads), tolerance=_DERIVATIVE_TOLERANCE)
+    basis = subspace.basis
+    del subspace  # its arrays are large enough to set the peak of memory
+    basis = np.ascontiguousarray(basis)
     return project(full.system, basis, full.scope, full.rigid_modes())
 
 
@@ -92,8 +92,11 @@ def project(system: System, basis: np.ndarray, scope: Scope, rigid_modes: int) -
     for term in system.terms:
         matrix = term.matrix.tocsr()
         # Most terms touch few equations.
-        rows = np.flatnonzero(np.diff(matrix.indptr))
-        projected = basis[rows].T @ (matrix[rows] @ basis)
+        touched = np.flatnonzero(np.diff(matrix.indptr))
+        projected = np.zeros((basis.shape[1],) * 2)
+        for start in range(0, len(touched), _ROWS_AT_ONCE):
+            rows = touched[start : start + _ROWS_AT_ONCE]
+            projected += basis[rows].T @ (matrix[rows] @ basis)
         terms.append(replace(term, matrix=sparse.coo_array((projected + projected.T) / 2)))
     labels, observation = system.observed(scope.dofs, basis)
     reduced = System(
@@ -135,8 +138,8 @@ def _softest(full: FullSolution, space: ParameterSpace) -> float:
 
 def _derivative_loads(
     full: FullSolution, space: ParameterSpace, values: np.ndarray, reach: float
-) -> np.ndarray:
-    """The forces that each parameter's change leaves unbalanced on the modes and the static responses."""
+) -> Iterator[np.ndarray]:
+    """In batches, the forces that each parameter's change leaves unbalanced on modes and static responses."""
     modes = full.modes()
     scope = full.scope
     count = modes_within(modes, reach**2 * scope.top)
@@ -150,17 +153,28 @@ def _derivative_loads(
     gradient = full.system.factors(space.names).gradient(values) * space.slope(values)
     changing = gradient.T[gradient.any(axis=0)]
 
-    def by_parameter() -> Iterator[np.ndarray]:
-        for rates in changing:
-            stiffness, mass, viscous = (full.system.combine(kind, rates) @ sources for kind in KINDS)
-            yield stiffness - mass * eigenvalues + viscous * np.sqrt(eigenvalues)
-
     if len(changing) * sources.shape[1] <= MOST_DERIVATIVES:
-        return np.hstack([np.empty((len(sources), 0)), *by_parameter()])
+        for rates in changing:
+            rows, unbalanced = _unbalanced(full.system, rates, sources, eigenvalues)
+            loads = np.zeros(sources.shape, order="F")
+            loads[rows] = unbalanced
+            yield loads
+        return
     # Random mixtures span the directions that matter most, at a bounded cost in solves and memory.
     mixtures = np.zeros((len(sources), MOST_DERIVATIVES))
     random = stream(0, "derivatives")
-    for loads in by_parameter():
-        rows = loads.any(axis=1)
-        mixtures[rows] += loads[rows] @ random.standard_normal((sources.shape[1], MOST_DERIVATIVES))
-    return mixtures
+    for rates in changing:
+        rows, unbalanced = _unbalanced(full.system, rates, sources, eigenvalues)
+        mixtures[rows] += unbalanced @ random.standard_normal((sources.shape[1], MOST_DERIVATIVES))
+    for start in range(0, MOST_DERIVATIVES, BATCH):
+        yield mixtures[:, start : start + BATCH]
+
+
+def _unbalanced(
+    system: System, rates: np.ndarray, shapes: np.ndarray, eigenvalues: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The equations that those rates of the factors touch, and the forces that they leave there."""
+    matrices = [system.combine(kind, rates) for kind in KINDS]
+    rows = np.flatnonzero(sum(np.diff(matrix.indptr) for matrix in matrices))
+    stiffness, mass, viscous = (matrix[rows] @ shapes for matrix in matrices)
+    return rows, stiffness - mass * eigenvalues + viscous * np.sqrt(eigenvalues)

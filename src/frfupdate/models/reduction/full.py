@@ -50,6 +50,7 @@ _MECHANISM_GROWTH = 1e15
 # These are shares of the eigenvalue at the top of the band.
 _SHIFT = 0.01  # makes a free structure's stiffness definite, and is too low to slow convergence
 _RESPONSE_POINTS = (0.6, 1.0)  # where the higher modes' response is kept, besides the static one
+_RESPONSE_POINTS_OF_SCAN = (0.25, 0.5, 0.75, 0.9, 1.0)
 _RIGID_LIMIT = 1e-4  # rigid-body modes are looked for below this
 
 
@@ -86,9 +87,14 @@ class Scope:
         return [self.dofs.index(dof) for dof in self.driven]
 
     @property
+    def is_scan(self) -> bool:
+        """Whether there are too many DOFs for each to get a static response."""
+        return len(self.dofs) > _MANY_DOFS
+
+    @property
     def static_rows(self) -> list[int]:
         """The positions of the DOFs whose static response joins a basis. Each makes the model larger."""
-        return list(range(len(self.dofs))) if len(self.dofs) <= _MANY_DOFS else self.driven_rows
+        return self.driven_rows if self.is_scan else list(range(len(self.dofs)))
 
 
 def modes_within(modes: Eigenpairs, eigenvalue: float) -> int:
@@ -116,7 +122,8 @@ def essentials(
         reactions = independent(viscous @ vectors)
         vectors = np.hstack([vectors, upper_response(modes, count, reactions, 0.0)])
         driven = np.hstack([driven, reactions])
-    in_band = [upper_response(modes, count, driven, share * scope.top) for share in _RESPONSE_POINTS]
+    points = _RESPONSE_POINTS_OF_SCAN if scope.is_scan else _RESPONSE_POINTS
+    in_band = [upper_response(modes, count, driven, share * scope.top) for share in points]
     return np.hstack([vectors, *in_band])
 
 
@@ -143,7 +150,7 @@ class FullSolution:
         typical_eigenvalue(self.stiffness.diagonal(), self.mass.diagonal(), system.equation_name)
         self.loads = system.select(scope.dofs).T
         self._loaded = np.flatnonzero(self.loads.any(axis=1))
-        self._residual = _RESIDUAL if len(scope.dofs) <= _MANY_DOFS else _RESIDUAL_OF_SCAN
+        self._residual = _RESIDUAL_OF_SCAN if scope.is_scan else _RESIDUAL
         self.shift = _SHIFT * scope.top
         if solve is None:
             solve = factorize(whole_blocks(self.stiffness + self.shift * self.mass, system.labels.nodes))

@@ -16,8 +16,8 @@ _SUPERLU_ENTRY_BYTES = 12
 _PARDISO_ENTRY_BYTES = 6
 # The terms, their sums, and the copies made on the way.
 _MATRIX_ENTRY_BYTES = 60
-# Each vector of the basis is also held multiplied by K and by M, and is copied as the basis grows.
-_VECTOR_ENTRY_BYTES = 5 * 8
+# Each vector of the basis is also held multiplied by K, and some by M too.
+_VECTOR_ENTRY_BYTES = 3 * 8
 
 
 def available_bytes() -> int:

@@ -6,7 +6,7 @@ from scipy.linalg import blas
 
 from frfupdate.models.eigenproblem import UnsolvableError
 
-BATCH = 48  # vectors at a time, which bounds the temporary arrays
+BATCH = 24  # vectors at a time, which bounds the temporary arrays
 _SPARE_VECTORS = 256  # of room, so that the storage is seldom copied
 # These apply to the eigenvalues of a Gram matrix of vectors of unit length.
 _DEPENDENT = 1e-9  # below this, a direction is no new one
@@ -25,38 +25,41 @@ def independent(vectors: np.ndarray, floor: float = 0.0) -> np.ndarray:
     return vectors @ (scale[:, None] * axes[:, kept] / np.sqrt(values[kept]))
 
 
-class Subspace:
-    """A growing basis that is orthonormal with respect to K + shift M.
+class EnergyBasis:
+    """A growing basis that is orthonormal with respect to K + shift M. `forces` is that matrix times it."""
 
-    `forces` and `inertia` are the full K + shift M and the full M times the basis. `stiffness` and `mass` are
-    the projections of K and M.
-    """
+    _ARRAYS = 2  # that are kept of each vector
 
     def __init__(self, stiffness: sparse.csr_array, mass: sparse.csr_array, shift: float) -> None:
         self._full_stiffness = stiffness
         self._full_mass = mass
         self._shift = shift
+        self._count = 0
         # Vectors are rows here, so that room for more costs no memory until it is used.
-        self._rows = np.empty((3, 0, stiffness.shape[0]))
-        self.basis, self.forces, self.inertia = self._rows.transpose(0, 2, 1)
-        self.stiffness = np.empty((0, 0))
-        self.mass = np.empty((0, 0))
+        self._rows = [np.empty((0, stiffness.shape[0])) for _ in range(self._ARRAYS)]
 
-    def unbalanced(self, coordinates: np.ndarray, eigenvalues: np.ndarray | float) -> np.ndarray:
-        """The residual forces (K - eigenvalue M) x of vectors that are given in the basis's coordinates."""
-        return self.forces @ coordinates - self.inertia @ (coordinates * (eigenvalues + self._shift))
+    @property
+    def basis(self) -> np.ndarray:
+        """(equation, vector)."""
+        return self._rows[0][: self._count].T
+
+    @property
+    def forces(self) -> np.ndarray:
+        """(equation, vector)."""
+        return self._rows[1][: self._count].T
 
     def extend(self, vectors: np.ndarray, tolerance: float = 1e-6) -> int:
         """Add what is new in the vectors, down to that share of each one's length. Returns how many."""
-        size = len(self.mass)
+        size = self._count
         count = vectors.shape[1]
-        if size + count > self._rows.shape[1]:
-            rows = np.empty((3, 2 * size + count + _SPARE_VECTORS, len(vectors)))
-            rows[:, :size] = self._rows[:, :size]
-            self._rows = rows
+        if size + count > len(self._rows[0]):
+            for position in range(self._ARRAYS):
+                rows = np.empty((2 * size + count + _SPARE_VECTORS, len(vectors)))
+                rows[:size] = self._rows[position][:size]
+                self._rows[position] = rows
         for start in range(0, count, BATCH):
             self._add(vectors[:, start : start + BATCH], tolerance)
-        return len(self.mass) - size
+        return self._count - size
 
     def _add(self, vectors: np.ndarray, tolerance: float) -> None:
         # Gram-Schmidt against the basis, twice, since once leaves round-off that is not orthogonal.
@@ -81,13 +84,40 @@ class Subspace:
         )
         kept = np.flatnonzero(values > noise)[::-1]
         mix = scale[:, None] * axes[:, kept] / np.sqrt(values[kept])
-        new = slice(len(self.mass), len(self.mass) + len(kept))
-        for rows, columns in zip(self._rows, (vectors, forces, inertia), strict=True):
+        new = slice(self._count, self._count + len(kept))
+        for rows, columns in zip(self._rows, (vectors, forces, inertia), strict=False):
             np.matmul(mix.T, columns.T, out=rows[new])
-        self.basis, self.forces, self.inertia = self._rows[:, : new.stop].transpose(0, 2, 1)
+        self._count = new.stop
+
+
+class Subspace(EnergyBasis):
+    """Such a basis, with `stiffness` and `mass` projected on it."""
+
+    _ARRAYS = 3
+
+    def __init__(self, stiffness: sparse.csr_array, mass: sparse.csr_array, shift: float) -> None:
+        super().__init__(stiffness, mass, shift)
+        self.stiffness = np.empty((0, 0))
+        self.mass = np.empty((0, 0))
+
+    @property
+    def inertia(self) -> np.ndarray:
+        """(equation, vector): the full M times the basis."""
+        return self._rows[2][: self._count].T
+
+    def unbalanced(self, coordinates: np.ndarray, eigenvalues: np.ndarray | float) -> np.ndarray:
+        """The residual forces (K - eigenvalue M) x of vectors that are given in the basis's coordinates."""
+        shares = coordinates * (eigenvalues + self._shift)
+        return _less_product(self.forces @ coordinates, self.inertia, shares)
+
+    def extend(self, vectors: np.ndarray, tolerance: float = 1e-6) -> int:
+        """Add what is new in the vectors, and project on it too. Returns how many were added."""
+        new = slice(self._count, None)
+        added = super().extend(vectors, tolerance)
         mass = self.basis.T @ self.inertia[:, new]
         self.stiffness = _bordered(self.stiffness, self.basis.T @ self.forces[:, new] - self._shift * mass)
         self.mass = _bordered(self.mass, mass)
+        return added
 
 
 def _less_product(vectors: np.ndarray, basis: np.ndarray, shares: np.ndarray) -> np.ndarray:
