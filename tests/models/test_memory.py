@@ -60,7 +60,7 @@ def test_a_factor_that_cannot_fit_is_refused(monkeypatch):
     system = MESHES["cube"]()
     monkeypatch.setattr(factor, "has_pardiso", lambda: False)
     factor_bytes = 12 * factor.symmetric_lu(system.combine("stiffness", np.ones(2))).nnz
-    matrix_bytes = 60 * sum(term.matrix.nnz for term in system.terms)
+    matrix_bytes = 40 * sum(term.matrix.nnz for term in system.terms)
     monkeypatch.setattr(memory, "available_bytes", lambda: matrix_bytes + 1.15 * factor_bytes)
     memory.require_memory(system, np.ones(2), vectors=0)
     monkeypatch.setattr(memory, "available_bytes", lambda: matrix_bytes + 0.85 * factor_bytes)

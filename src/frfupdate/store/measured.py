@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from frfupdate.experiment.measured import Measured
 from frfupdate.formats.frf.table import to_table
@@ -38,6 +39,8 @@ def read_measured(path: Path) -> Measured:
     notes = read_notes(path)
     records = zip(read_table(path).groupby("record"), notes["window_decay"], strict=True)
     frfs = [_frf(rows, window_decay) for (_, rows), window_decay in records]
+    del records
+    pyarrow.default_memory_pool().release_unused()  # or it keeps several times the FRFs' size
     return Measured(frfs, from_plain(Remarks, notes["remarks"]), tuple(map(_modes, notes["modes"])))
 
 
@@ -48,9 +51,9 @@ def _frf(rows: pd.DataFrame, window_decay: float | None) -> Frf:
         Dof.parse(first["response"]),
         Dof.parse(first["reference"]),
         first["quantity"],
-        rows["frequency_hz"].to_numpy(),
+        rows["frequency_hz"].to_numpy(copy=True),
         rows["real"].to_numpy() + 1j * rows["imag"].to_numpy(),
-        rows["coherence"].to_numpy() if has_coherence else None,
+        rows["coherence"].to_numpy(copy=True) if has_coherence else None,
         window_decay,
     )
 

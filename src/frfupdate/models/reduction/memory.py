@@ -14,10 +14,10 @@ from frfupdate.models.system import System
 _SUPERLU_ENTRY_BYTES = 12
 # PARDISO stores L alone, and orders large meshes better than the minimum degree that is counted here.
 _PARDISO_ENTRY_BYTES = 6
-# The terms, their sums, and the copies made on the way.
-_MATRIX_ENTRY_BYTES = 60
+# The sums of the terms, and the copies made on the way. The terms themselves are in memory already.
+_MATRIX_ENTRY_BYTES = 40
 # Each vector of the basis is also held multiplied by K, and some by M too.
-_VECTOR_ENTRY_BYTES = 3 * 8
+_VECTOR_ENTRY_BYTES = 20
 
 
 def available_bytes() -> int:
