@@ -22,6 +22,7 @@ def gradient_covariance(
 
     Summing each line's own squared score instead would rest on the few lines at the peaks, whose errors
     the fit has just removed. The arrays are (channel, line), and the Jacobian has a parameter axis too.
+    It is written over, since it may fill much of the memory.
     """
     scores = score(errors) * np.sqrt(weights)
     size = _noise_size(scores, weights > 0, levels)
@@ -34,7 +35,7 @@ def gradient_covariance(
 
     # The result is symmetric, so each pair of channels is taken once, and half of each channel with itself.
     pairs = np.tril(between_channels) - np.eye(len(scores)) / 2
-    loads = jacobian * (np.sqrt(weights) * size)[:, :, None]
+    loads = np.multiply(jacobian, (np.sqrt(weights) * size)[:, :, None], out=jacobian)
     covariance = np.zeros((loads.shape[2],) * 2)
     for start in range(0, len(loads), _CHANNELS_AT_ONCE):
         stop = start + _CHANNELS_AT_ONCE

@@ -45,7 +45,7 @@ class Information:
         return self.variance * IGNORANCE + _SINGULAR * self.curvature.diagonal()
 
 
-def weighted_gram(jacobian: np.ndarray, root: np.ndarray) -> np.ndarray:
+def _weighted_gram(jacobian: np.ndarray, root: np.ndarray) -> np.ndarray:
     """J' W J, given the roots of the weights. It goes by parts, since J may fill much of the memory."""
     gram = np.zeros((jacobian.shape[1],) * 2)
     for start in range(0, len(jacobian), _ROWS_AT_ONCE):
@@ -70,8 +70,8 @@ def information(trial: Trial, linearized: Trial | None = None) -> Information:
         errors = residual.errors(solution)
         gradient += (weights * score(errors)).ravel() @ jacobian.reshape(-1, count)
         root = np.sqrt(weights * score_slope(errors))
+        curvature += _weighted_gram(jacobian.reshape(-1, count), root.ravel())
         scatter += residual.gradient_covariance(solution, jacobian, variance)
-        curvature += weighted_gram(jacobian.reshape(-1, count), root.ravel())
         fitted += int(np.count_nonzero(weights))
     degrees_of_freedom = max(fitted - count, 1)
     return Information(curvature, scatter * fitted / degrees_of_freedom, variance, gradient)

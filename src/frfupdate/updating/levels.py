@@ -38,13 +38,9 @@ class LevelResidual(Residual):
         return self.block.weights
 
     def gradient_covariance(self, solution: Solution, jacobian: np.ndarray, variance: float) -> np.ndarray:
-        fitted = self.block.weights.any(axis=1)
-        if not fitted.any():
-            return np.zeros((jacobian.shape[-1],) * 2)
         frfs = self.frfs(solution)
         errors = decibels(frfs) - self.measured_db
-        rows = slice(None) if fitted.all() else fitted  # a slice copies nothing
-        return gradient_covariance(jacobian[rows], self.block.weights[rows], errors[rows], np.abs(frfs[rows]))
+        return gradient_covariance(jacobian, self.block.weights, errors, np.abs(frfs))
 
     def blurred(self, spacing: float) -> Residual:
         return BlurredLevelResidual(self, spacing)

@@ -38,7 +38,10 @@ class Residual(ABC):
         """Each error's weight."""
 
     def gradient_covariance(self, solution: Solution, jacobian: np.ndarray, variance: float) -> np.ndarray:
-        """How noise scatters half the gradient of the cost. By default the errors are independent."""
+        """How noise scatters half the gradient of the cost. By default the errors are independent.
+
+        It may write over the Jacobian.
+        """
         rows = jacobian.reshape(-1, jacobian.shape[-1])
         return variance * (rows.T * self.weights(variance).ravel()) @ rows
 
