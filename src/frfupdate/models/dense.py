@@ -54,8 +54,7 @@ class DenseModel:
             shapes = modes.shapes if vectors is None else modes.shapes @ vectors
             parameters = np.flatnonzero(factor_gradient()[self._terms[kind]].any(axis=0))
             matrices = self._derivatives(kind, factors, factor_gradient()[:, parameters])
-            times_shapes = matrices.reshape(-1, self.system.size) @ shapes
-            return MatrixDerivatives(parameters, shapes.T @ times_shapes.reshape(-1, *shapes.shape))
+            return MatrixDerivatives(parameters, shapes.T @ matrices @ shapes)
 
         def damping_gradient() -> DampingValues:
             return Damping.named(self._damping.gradient(values).T)

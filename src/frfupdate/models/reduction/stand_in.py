@@ -14,9 +14,8 @@ from frfupdate.remarks import Progress, Remarks, silent
 
 TOLERANCE = 1e-3
 _SAME_FACTORIZATION = 0.05  # a factorization serves while no term's factor has moved by more
-# A smaller error moves the answer so little that the solution alone, without its derivatives, mends it.
-_NEEDS_DERIVATIVES = 30 * TOLERANCE
-_NEEDS_NEW_SEARCH = 0.1
+# A larger error needs the derivatives and a new search. The solution alone mends a smaller one.
+_FAR_OFF = 0.1
 
 
 def stand_in(
@@ -68,12 +67,10 @@ class ReducedModel(StandIn):
         assert self._full is not None
         error = self.errors[-1]
         self._progress(f"the reduced model errs by {error:.1e} there; enriching it")
-        reduction = enrich(
-            self._basis, self._full, self._space, values if error > _NEEDS_DERIVATIVES else None
-        )
+        reduction = enrich(self._basis, self._full, self._space, values if error > _FAR_OFF else None)
         self.system = reduction.system
         self._basis = reduction.basis
-        return error > _NEEDS_NEW_SEARCH
+        return error > _FAR_OFF
 
     def remarks(self) -> Remarks:
         errors = self.errors
