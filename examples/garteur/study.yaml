@@ -5,19 +5,21 @@ model:
   kind: deck
   file: garteur.inp
   properties:
-    - {elements: WING, stiffness_factor: wing, mass_factor: wing_mass}  # with its damping layer
-    - {elements: [WING_JOINT, WING_ROOT], stiffness_factor: wing_joint}  # bolted, but meshed as one piece
+    - {elements: [WING, WING_ROOT], stiffness_factor: wing}
+    # These three are bolted on, but meshed as one piece with their neighbours.
+    - {elements: WING_JOINT, stiffness_factor: wing_joint}
     - {elements: FIN_ROOT, stiffness_factor: fin_joint}
+    - {elements: TIPS, stiffness_factor: tips}
     - {elements: LEFT_MASS, mass: left_mass}
     - {elements: RIGHT_MASS, mass: right_mass}
     - {elements: TAIL_MASS, mass: tail_mass}
   damping: measured
 
 parameters:
-  wing: {initial: 1.0, bounds: [0.7, 1.5]}
-  wing_mass: {initial: 1.0, bounds: [0.8, 1.5]}
-  wing_joint: {initial: 1.0, bounds: [0.01, 3], scale: log}
-  fin_joint: {initial: 1.0, bounds: [0.05, 5], scale: log}
+  wing: {initial: 1.0, bounds: [0.6, 1.4]}
+  wing_joint: {initial: 1.0, bounds: [0.005, 2], scale: log}
+  fin_joint: {initial: 1.0, bounds: [0.05, 2], scale: log}
+  tips: {initial: 1.0, bounds: [0.02, 2], scale: log}
   left_mass: {initial: 0.2, bounds: [0, 0.6]}  # kg
   right_mass: {initial: 0.2, bounds: [0, 0.6]}
   tail_mass: {initial: 0.1, bounds: [0, 0.6]}
@@ -27,5 +29,6 @@ measurements:
 test:
   geometry: data/points.csv
   position: 0.005
-band: [4, 60]
+band: [4, 65]
 exclude: [8, 10]  # a weak peak of the suspension or the shaker
+weights: {1302Y: 0}  # this sensor reads several times too low
