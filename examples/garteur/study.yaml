@@ -5,21 +5,21 @@ model:
   kind: deck
   file: garteur.inp
   properties:
-    - {elements: [WING, WING_ROOT], stiffness_factor: wing}
-    # These three are bolted on, but meshed as one piece with their neighbours.
+    - {material: ALUMINIUM, E: modulus}
+    - {elements: LAYER, stiffness_factor: layer}
+    # These two are bolted on, but meshed as one piece with their neighbours.
     - {elements: WING_JOINT, stiffness_factor: wing_joint}
     - {elements: FIN_ROOT, stiffness_factor: fin_joint}
-    - {elements: TIPS, stiffness_factor: tips}
     - {elements: LEFT_MASS, mass: left_mass}
     - {elements: RIGHT_MASS, mass: right_mass}
     - {elements: TAIL_MASS, mass: tail_mass}
   damping: measured
 
 parameters:
-  wing: {initial: 1.0, bounds: [0.6, 1.4]}
+  modulus: {initial: 72.0e+9, bounds: [60.0e+9, 80.0e+9]}
+  layer: {initial: 1.0, bounds: [0.2, 2.5]}
   wing_joint: {initial: 1.0, bounds: [0.005, 2], scale: log}
   fin_joint: {initial: 1.0, bounds: [0.05, 2], scale: log}
-  tips: {initial: 1.0, bounds: [0.02, 2], scale: log}
   left_mass: {initial: 0.2, bounds: [0, 0.6]}  # kg
   right_mass: {initial: 0.2, bounds: [0, 0.6]}
   tail_mass: {initial: 0.1, bounds: [0, 0.6]}

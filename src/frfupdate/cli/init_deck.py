@@ -59,7 +59,7 @@ def init_deck(folder: Path, model: Path | None, test: Path | None, geometry: Pat
         "    # quantity: accelerance  # if the file does not say",
         f"band: {inline(band)}  # Hz; it holds the test's first modes" if band else "# band: [10, 500]  # Hz",
         "test:",
-        f"  geometry: {named(geometry)}" if geometry else "  # geometry: points.csv  # the test's own points",
+        f"  geometry: {named(geometry)}" if geometry else "  # geometry: points.csv  # the test's points",
         "  # align: {1: 101, 2: 230, 3: [0.1, 0.0, 0.05]}  # test points, each at a node or a place",
         "  position: 0.002  # the standard deviation of the points' places",
         "  # sensor_mass: 0.005  # of each sensor; estimated if left out",
@@ -68,7 +68,7 @@ def init_deck(folder: Path, model: Path | None, test: Path | None, geometry: Pat
     with written_together([study, schema]) as drafts:
         drafts[study].write_text("\n".join(lines) + "\n", encoding="utf-8")
         drafts[schema].write_text(json.dumps(Study.model_json_schema(), indent=2), encoding="utf-8")
-    found = f"The deck has {len(deck.materials)} materials and {len(deck.sets)} sets, and its units seem to be {units}."
+    found = f"Materials: {len(deck.materials)}. Sets: {len(deck.sets)}. The units seem to be {units}."
     return f"Wrote {study}. {found}{to_do}\nNext:\n  frfupdate check {shlex.quote(str(study))}"
 
 
