@@ -16,7 +16,7 @@ from frfupdate.experiment.measured import Measured
 from frfupdate.frf import Dof
 from frfupdate.models.candidates import Candidate, Parts
 from frfupdate.models.model import Model
-from frfupdate.models.reduction.basis import project
+from frfupdate.models.reduction.basis import enrich
 from frfupdate.models.reduction.exact import DENSE_LIMIT
 from frfupdate.models.reduction.full import FullSolution
 from frfupdate.pipeline.assemble import assemble
@@ -84,7 +84,7 @@ def _parts(stages: Stages, test: int, values: Mapping[str, float], where: Workpl
             system, system.factors(list(every))(np.array(list(every.values()))), reducing.scope
         )
         full.converge()
-        system = project(system, full.essentials(), reducing.scope, full.rigid_modes()).system
+        system = enrich(None, full, reducing.space, None).system
     return parts._replace(system=system)
 
 

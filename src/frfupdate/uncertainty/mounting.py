@@ -109,7 +109,7 @@ def placing_sources(pairs: PairedModes, gains: Gains, position: float) -> list[S
 
 def _by_device(
     pairs: PairedModes, gains: Gains, changes: Callable[[PairedModes, Dof], Iterator[np.ndarray]]
-) -> tuple[np.ndarray, tuple[tuple[Device, int], ...]]:
+) -> tuple[np.ndarray, tuple[tuple[Device, int, int], ...]]:
     """(row, amount), from each device's changes of what it reads of each pair; and each amount's key."""
     columns = [np.zeros((len(pairs.channels), len(pairs.pairing.test), 0))]
     keys = []
@@ -119,7 +119,8 @@ def _by_device(
         slope = _slope_of_constants(pairs, device) * channels[:, None]
         for number, change in enumerate(changes(pairs, device.dof)):
             columns.append((slope * change)[:, :, None])
-            keys.append((device, number))
+            # Sensors stay where they are, but each test's blows land anew.
+            keys.append((device, number, pairs.number if device.role == "force" else 0))
     return pairs.rows(constants=np.concatenate(columns, axis=2)), tuple(keys)
 
 
