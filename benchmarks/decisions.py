@@ -12,7 +12,10 @@ import pandas as pd
 from simulated_tests import questions
 
 QUESTIONS = {
-    "wrong": (questions.what_is_wrong, [(name, fault) for name in ("beam", "frame", "plate") for fault in questions.FAULTS]),
+    "wrong": (
+        questions.what_is_wrong,
+        [(name, fault) for name in ("beam", "frame", "plate") for fault in questions.FAULTS],
+    ),
     "changed": (questions.what_changed, [(True,), (False,)]),
     "second": (questions.what_a_second_test_adds, [("free",), ("loaded",)]),
     "predict": (questions.what_will_it_do, [("beam",), ("frame",), ("plate",)]),
@@ -22,7 +25,9 @@ WITHIN = 0.03  # of a ratio
 
 def run_case(question, case, seed):
     with tempfile.TemporaryDirectory() as folder:
-        return {"case": " ".join(map(str, case)), "seed": seed} | QUESTIONS[question][0](Path(folder), *case, seed)
+        return {"case": " ".join(map(str, case)), "seed": seed} | QUESTIONS[question][0](
+            Path(folder), *case, seed
+        )
 
 
 def print_figures(question, table):
@@ -35,8 +40,12 @@ def print_figures(question, table):
     elif question == "changed":
         damaged = table[table["case"] == "True"]
         found = damaged["marked"] & (damaged["error"].abs() <= WITHIN)
-        print(f"Found within {WITHIN} and marked: {found.mean():.1%} (target 95 %); worst {damaged['error'].abs().max():.3f}")
-        print(f"False alarms without damage: {table['false_alarm'][table['case'] == 'False'].mean():.1%} (target 5 %)")
+        print(
+            f"Found within {WITHIN} and marked: {found.mean():.1%} (target 95 %); worst {damaged['error'].abs().max():.3f}"
+        )
+        print(
+            f"False alarms without damage: {table['false_alarm'][table['case'] == 'False'].mean():.1%} (target 5 %)"
+        )
     elif question == "second":
         print("The least narrowing:", by_case.max().filter(like="narrowing").round(3).to_string(), sep="\n")
     else:

@@ -81,7 +81,11 @@ def clamp_for(rig, drop):
         return modes(*rig.matrices(state), 1)[0][0] ** -2
 
     rigid = flexibility(rig.sound)
-    return SOFT_CLAMP * (flexibility(replace(rig.sound, clamp=SOFT_CLAMP)) - rigid) / (rigid / (1 - drop) ** 2 - rigid)
+    return (
+        SOFT_CLAMP
+        * (flexibility(replace(rig.sound, clamp=SOFT_CLAMP)) - rigid)
+        / (rigid / (1 - drop) ** 2 - rigid)
+    )
 
 
 def what_changed(folder, is_damaged, seed):
@@ -93,7 +97,9 @@ def what_changed(folder, is_damaged, seed):
     later = rig.weakened(zone_of(rig.structure.truth.centres, FEW_ZONES) == zone, truth[zone])
     study = rig.study(folder, FEW_ZONES, "S4")
     study["model"]["properties"] = [{"material": "STEEL", "density": "density"}]
-    study["model"]["properties"] += [{"elements": f"ZONE{name[1:]}", "stiffness_factor": name} for name in names]
+    study["model"]["properties"] += [
+        {"elements": f"ZONE{name[1:]}", "stiffness_factor": name} for name in names
+    ]
     del study["parameters"]["modulus"]
     study["parameters"] |= {name: {"initial": 1.0, "bounds": [0.5, 1.5]} for name in names}
     study["configurations"] = {
@@ -151,8 +157,12 @@ def what_will_it_do(folder, name, seed):
     responses = [structure.forces[number] for number in (5, 10, 19)] if rig.is_plate else UNMEASURED[name]
     references = [structure.forces[-1], responses[0]]
     study = rig.study(folder) | rig.write_test(folder / "frfs.parquet", rig.sound)
-    study["predict"] = [f"{rig.label(response)}/{rig.label(reference)}" for response in responses for reference in references]
-    study["held_out"] = [f"*/{rig.label(structure.forces[9])}" if rig.is_plate else rig.label(structure.sensors[1])]
+    study["predict"] = [
+        f"{rig.label(response)}/{rig.label(reference)}" for response in responses for reference in references
+    ]
+    study["held_out"] = [
+        f"*/{rig.label(structure.forces[9])}" if rig.is_plate else rig.label(structure.sensors[1])
+    ]
     results = api.update(saved(folder, study))
     bands = results.predictions
     truth = 20 * np.log10(np.abs(rig.true_frfs(rig.sound, responses, references))).ravel()

@@ -59,7 +59,9 @@ class Rig:
         self.ratios = rng.uniform(*structure.damping) * rng.uniform(0.7, 1.3, KEPT_MODES)
         self.sensors = [(rng.normal(place, kinds.PLACE), axis) for place, axis in structure.sensors]
         self.sensor_mass = rng.uniform(*kinds.SENSOR_MASS)
-        self.gains = rng.normal(1, kinds.CALIBRATION, (len(self.sensors), 1, 1)) * rng.normal(1, kinds.CALIBRATION)
+        self.gains = rng.normal(1, kinds.CALIBRATION, (len(self.sensors), 1, 1)) * rng.normal(
+            1, kinds.CALIBRATION
+        )
 
     def matrices(self, state):
         mesh = self.structure.truth
@@ -77,7 +79,9 @@ class Rig:
 
     def true_frfs(self, state, responses, references):
         """Of the bare structure, by response, reference and line."""
-        return Response(*self.matrices(state), self.ratios, self._rows(responses), self._rows(references))(self.structure.lines)
+        return Response(*self.matrices(state), self.ratios, self._rows(responses), self._rows(references))(
+            self.structure.lines
+        )
 
     def write_test(self, path, state):
         """As an FRF table. Returns the key of a study that names it."""
@@ -88,14 +92,22 @@ class Rig:
         response = Response(stiffness, mass, self.ratios, self._rows(self.sensors), self._rows(blows))
         decay = -np.log(self.rng.uniform(*kinds.WINDOW_END)) * structure.step
         frfs = errors.noisy(self.gains * response(structure.lines, decay), self.rng)
-        levels = list(map(self.label, structure.sensors)), list(map(self.label, structure.forces)), structure.lines
+        levels = (
+            list(map(self.label, structure.sensors)),
+            list(map(self.label, structure.forces)),
+            structure.lines,
+        )
         table = pd.MultiIndex.from_product(levels, names=["response", "reference", "frequency_hz"]).to_frame()
-        table.assign(quantity="accelerance", real=frfs.real.ravel(), imag=frfs.imag.ravel()).to_parquet(path, index=False)
+        table.assign(quantity="accelerance", real=frfs.real.ravel(), imag=frfs.imag.ravel()).to_parquet(
+            path, index=False
+        )
         return {"measurements": [{"file": path.name}]}
 
     def label(self, point):
         place, axis = point
-        number = self.structure.forces.index(point) + 1 if self.is_plate else self.structure.model.node_at(place)
+        number = (
+            self.structure.forces.index(point) + 1 if self.is_plate else self.structure.model.node_at(place)
+        )
         return f"{number}{axis}+"
 
     def study(self, folder, zones=(1, 1), element="S8R"):
@@ -109,7 +121,10 @@ class Rig:
             model["materials"]["steel"]["E"] = "modulus"
             return {"model": model, "parameters": parameters}
         (folder / "plate.inp").write_text(plate_deck(zones, element))
-        rows = [(number, *place, PLATE_THICKNESS / 2) for number, (place, _) in enumerate(self.structure.forces, 1)]
+        rows = [
+            (number, *place, PLATE_THICKNESS / 2)
+            for number, (place, _) in enumerate(self.structure.forces, 1)
+        ]
         pd.DataFrame(rows, columns=["point", "x", "y", "z"]).to_csv(folder / "points.csv", index=False)
         properties = [{"material": "STEEL", "E": "modulus", "density": "density"}]
         model = {"kind": "deck", "file": "plate.inp", "properties": properties, "damping": "measured"}
@@ -121,7 +136,10 @@ class Rig:
 
     def _rows(self, points):
         mesh = self.structure.truth
-        return sparse.vstack([errors.pointing(mesh, np.array(place), axis, 0, self.rng) for place, axis in points], format="csr")
+        return sparse.vstack(
+            [errors.pointing(mesh, np.array(place), axis, 0, self.rng) for place, axis in points],
+            format="csr",
+        )
 
 
 def zone_of(places, zones):
@@ -140,7 +158,10 @@ def plate_deck(zones, element):
         corners = [nodes.setdefault(tuple(np.multiply(cell, 2) + step), len(nodes) + 1) for step in steps]
         (zone,) = zone_of((np.multiply(cell, 2) + 1) * half_cell, zones)
         sets.setdefault(zone, []).append(", ".join(map(str, [number, *corners])))
-    lines = ["*NODE", *(f"{number}, {i * half_cell[0]:.8g}, {j * half_cell[1]:.8g}, 0" for (i, j), number in nodes.items())]
+    lines = [
+        "*NODE",
+        *(f"{number}, {i * half_cell[0]:.8g}, {j * half_cell[1]:.8g}, 0" for (i, j), number in nodes.items()),
+    ]
     for zone, elements in sets.items():
         lines += [f"*ELEMENT, TYPE={element}, ELSET=ZONE{zone}", *elements]
     lines += ["*ELSET, ELSET=PLATE", *(f"ZONE{zone}" for zone in sets)]

@@ -38,7 +38,7 @@ def curves_table(problem: Problem, trials: Mapping[str, Trial]) -> pd.DataFrame:
     """One row for each channel and line, with the measured FRF and that of each named trial."""
     rows = channel_rows(problem)
     tables = []
-    positions = count()  # among the identified FRFs
+    positions = [count() for _ in problem.tests]  # among each one's identified FRFs
     for index, levels in enumerate(problem.levels):
         block = levels.block
         columns = {
@@ -48,7 +48,9 @@ def curves_table(problem: Problem, trials: Mapping[str, Trial]) -> pd.DataFrame:
         }
         frfs = {"measured": block.measured}
         if identified := problem.tests[levels.test].identified:
-            frfs["identified"] = np.array([identified.fitted[next(positions)] for _ in block.records])
+            frfs["identified"] = np.array(
+                [identified.fitted[next(positions[levels.test])] for _ in block.records]
+            )
         frfs |= {name: trial.frfs[index] for name, trial in trials.items()}
         for name, frf in frfs.items():
             columns[f"{name}_real"] = frf.real.ravel()

@@ -17,6 +17,11 @@ from frfupdate.updating.problem import Priors
 _LEADER = "leader"
 _MOST_ROUNDS = 3
 _LISTED = 12
+# A candidate stands out if it lowers the chi-square by so many times what is left of it for each row, and by
+# at least so much, and by this share of all of it.
+_SIGNIFICANT = 12.0
+_LEAST_GAIN = 5.0
+_NOTABLE_SHARE = 0.1
 # Two candidates are one to the test if what one does, and the other cannot, is within this chi-square.
 _ALIKE = 6.0
 _LEAST_SHARE_OF_LEADER = 0.2
@@ -38,6 +43,7 @@ class Scores:
     gram: np.ndarray  # of the effects
     pulls: np.ndarray  # of the residual on each amount
     misfit: float  # the chi-square
+    freedom: float  # its degrees of freedom
 
     @cached_property
     def amounts(self) -> np.ndarray:
@@ -54,6 +60,13 @@ class Scores:
     def best(self) -> int:
         """The position of the candidate that explains most."""
         return int(self.gains.argmax())
+
+    @property
+    def stands_out(self) -> bool:
+        """Whether the best explains more than the best of so many would by chance."""
+        gain = self.gains.max()
+        left = max(self.misfit - gain, 0.0) / max(self.freedom - 1, 1.0)
+        return bool(gain > max(_SIGNIFICANT * left, _LEAST_GAIN, _NOTABLE_SHARE * self.misfit))
 
     def ranked(self) -> list[tuple[int, int]]:
         """The best candidates' positions, each with the number of those that the test cannot tell from it."""
@@ -101,11 +114,12 @@ def scores_by_residual(residual: np.ndarray, jacobian: np.ndarray, effects: Effe
     both -= jacobian @ np.linalg.lstsq(jacobian, both)[0]
     products = both.T @ both
     products *= separate / max(products[0, 0], 1e-300)
-    return Scores(effects, products[1:, 1:], -products[0, 1:], separate)
+    return Scores(effects, products[1:, 1:], -products[0, 1:], separate, separate)
 
 
 def _scores(posterior: Posterior, effects: Effects) -> Scores:
     weighted = posterior.weighted_misfit(posterior.step)
     left = posterior.rows.residual + posterior.rows.jacobian @ posterior.step
     gram = effects.columns.T @ posterior.projector @ effects.columns
-    return Scores(effects, gram, -effects.columns.T @ weighted, float(left @ weighted))
+    freedom = np.count_nonzero(left) - len(posterior.step)  # measured damping leaves its rows empty
+    return Scores(effects, gram, -effects.columns.T @ weighted, float(left @ weighted), float(freedom))

@@ -14,27 +14,30 @@ from frfupdate.models.dense import DenseModel
 from frfupdate.parameters import Parameter, ParameterSpace
 from frfupdate.uncertainty.estimate import estimate
 from frfupdate.uncertainty.misfit import Misfit
+from frfupdate.uncertainty.linear_model import Size, Source
+from frfupdate.uncertainty.model_form import ACCOUNT
 from frfupdate.uncertainty.mounting import mass_effects
 from frfupdate.uncertainty.paired_modes import FREQUENCY, PairedModes
 from frfupdate.uncertainty.supports import yielding_supports
 from frfupdate.updating.objective import Objective
 from frfupdate.updating.problem import Problem, Trial
 
-# A candidate stands out if it lowers the chi-square by so much, and by this share of all of it.
-_SIGNIFICANT = 16.0
-_NOTABLE_SHARE = 0.15
 _PLAUSIBLE_FACTOR = 0.5
+_MESH_AT_SUPPORT = 0.05  # by so much a sound mesh's stiffness errs there, where the stresses are singular
 _PLAUSIBLE_SHIFT = 0.1  # of the frequency that a point mass or a support moves most
 # Where modes cannot serve, the levels are compared in windows of this share of the frequency.
 _BLUR = 0.03
-_SEPARATE_LEVELS = 32  # so a candidate stands out if it explains half of their misfit
+_SEPARATE_LEVELS = 16  # so a candidate stands out if it explains nearly half of their misfit
 _NEGLIGIBLE_DB = 0.1
+
+# A mass at the point of that number, or one flexibility at all of those held DOFs.
+AtPoints = int | tuple[Dof, ...]
 
 
 class Suggestion(NamedTuple):
-    """A candidate, a mass at the point of that number, or the flexibility of that held DOF."""
+    """What would change, by how much, and with which others the test confuses it."""
 
-    what: Candidate | int | Dof
+    what: Candidate | AtPoints
     explains: float
     change: float
     group: int
@@ -44,8 +47,8 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
     """Best first; none if nothing stands out. `parts` has small systems, for the tests of the first model."""
     candidates = next((each.candidates for each in parts if each is not None), [])
     found = estimate(problem, point)
-    subjects: list[Candidate | int | Dof] = list(candidates)
-    if found is not None and found.all_pairs and not Misfit.of(found).is_gross:
+    subjects: list[Candidate | AtPoints] = list(candidates)
+    if found is not None and found.all_pairs:
         rows = found.posterior.rows
         further, at_points = _at_points(found.all_pairs)
         subjects += further
@@ -53,12 +56,14 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
         effects = Effects(*map(np.hstack, zip(_of_factors(columns, candidates), at_points, strict=True)))
         below = len(rows.residual) - len(effects.columns)
         effects = effects._replace(columns=np.pad(effects.columns, ((0, below), (0, 0))))
-        scores = scores_by_modes(rows, found.posterior.belief, effects)
+        at_supports = effects.columns[:, np.flatnonzero([each.kind == "support" for each in candidates])]
+        mesh = Source("mesh", ACCOUNT, at_supports, Size.fixed(_MESH_AT_SUPPORT))
+        scores = scores_by_modes(replace(rows, sources=(*rows.sources, mesh)), found.posterior.belief, effects)
     elif not candidates or (by_levels := _by_levels(problem.at(point), parts, candidates)) is None:
         return []
     else:
         scores = by_levels
-    if scores.gains.max() < max(_SIGNIFICANT, _NOTABLE_SHARE * scores.misfit):
+    if not scores.stands_out:
         return []
     shares = np.minimum(scores.gains / scores.misfit, 1.0)
     return [
@@ -98,16 +103,21 @@ def _on_modes(pairs: PairedModes, parts: Parts | None, candidates: Sequence[Cand
     return effects
 
 
-def _at_points(every: Sequence[PairedModes]) -> tuple[list[int | Dof], Effects]:
+def _at_points(every: Sequence[PairedModes]) -> tuple[list[AtPoints], Effects]:
     """A mass at each point of the test, and a flexibility at each support of the first model."""
-    columns: dict[int | Dof, list[np.ndarray]] = {}
+    columns: dict[AtPoints, list[np.ndarray]] = {}
     for position, pairs in enumerate(every):
-        own: dict[int | Dof, np.ndarray] = {}
+        own: dict[AtPoints, np.ndarray] = {}
         for point in sorted({dof.node for dof in pairs.model.dofs}):
             dofs = [dof for dof in pairs.model.dofs if dof.node == point and dof.direction not in ROTATIONS]
             own[point] = mass_effects(pairs, dofs)[0][:, 0]
         for each in yielding_supports(pairs) if pairs.test.family == 0 else []:
-            own |= dict(zip(each.dofs, each.source.effects.T / each.unit, strict=True))
+            by_dof = each.source.effects / each.unit
+            # Supports are often built alike, and then all of them give.
+            for direction in dict.fromkeys(dof.direction for dof in each.dofs):
+                alike = [column for column, dof in enumerate(each.dofs) if dof.direction == direction]
+                for chosen in alike, *([column] for column in alike):
+                    own[tuple(each.dofs[column] for column in chosen)] = by_dof[:, chosen].sum(axis=1)
         for what, column in own.items():
             columns.setdefault(what, [np.zeros(len(each.row_keys)) for each in every])[position] = column
     effects = np.column_stack([np.concatenate(each) for each in columns.values()])
@@ -115,7 +125,7 @@ def _at_points(every: Sequence[PairedModes]) -> tuple[list[int | Dof], Effects]:
     shifts = np.abs(effects[is_frequency]).max(axis=0)
     felt = np.flatnonzero(shifts > 0)
     subjects = [list(columns)[each] for each in felt.tolist()]
-    signs = np.array([float(isinstance(each, Dof)) for each in subjects])
+    signs = np.array([float(isinstance(each, tuple)) for each in subjects])
     return subjects, Effects(effects[:, felt], _PLAUSIBLE_SHIFT / shifts[felt], signs)
 
 

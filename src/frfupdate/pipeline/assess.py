@@ -100,5 +100,5 @@ def _in_study_terms(results: Results, settings: ProblemSettings) -> Results:
         named = pd.DataFrame(names, columns=["parameter", "configuration"], dtype="str")
         return pd.concat([named[["configuration", "parameter"]], table.drop(columns="parameter")], axis=1)
 
-    changes = with_plain_names(results.changes) if results.updated else results.changes
+    changes = with_plain_names(results.changes) if len(results.changes) else results.changes
     return replace(results, parameters=with_plain_names(parameters), changes=changes)

@@ -4,14 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frfupdate.uncertainty.estimate import estimate
+from frfupdate.uncertainty.estimate import Estimate, estimate
 from frfupdate.uncertainty.linear_model import square_root
 from frfupdate.uncertainty.misfit import Misfit
+from frfupdate.uncertainty.paired_modes import paired_modes
 from frfupdate.updating.descent import descend
 from frfupdate.updating.objective import Objective
 from frfupdate.updating.problem import Problem
 from frfupdate.updating.residual import Residual, Solution
-from frfupdate.updating.search import Answer
+from frfupdate.updating.search import Answer, from_pairs
 
 # Distances from the estimate, in the standard deviations of whichever combination of parameters is furthest.
 _NEAR_ENOUGH = 1.0
@@ -27,7 +28,7 @@ def settle(problem: Problem, answer: Answer) -> Answer:
     The estimate lets frequencies differ where the model's form may be at fault, which spoils the fit of sharp
     peaks. So the levels are fitted again, on a tether that is let out as far as the leeway allows.
     """
-    found = estimate(problem, answer.point)
+    found = _with_most_pairs(problem, answer.point)
     if found is None or Misfit.of(found).is_gross:
         return answer
     posterior = found.posterior
@@ -48,6 +49,24 @@ def settle(problem: Problem, answer: Answer) -> Answer:
             break
         point = further
     return replace(answer, point=point, errors=found.all_errors)
+
+
+def _with_most_pairs(problem: Problem, point: np.ndarray) -> Estimate | None:
+    """The levels may fit best where a mode is given up. The fit of the modes alone is then tried too."""
+    found = estimate(problem, point)
+    identified = sum(len(test.identified.modes.natural_hz) for test in problem.tests if test.identified)
+    if found is None or _paired(found) == identified:
+        return found
+    for _, start in from_pairs(problem, point):
+        if sum(len(each.pairing.test) for each in paired_modes(problem.at(start)) or ()) > _paired(found):
+            other = estimate(problem, start)
+            if other is not None and _paired(other) > _paired(found) and not Misfit.of(other).is_gross:
+                return other
+    return found
+
+
+def _paired(found: Estimate) -> int:
+    return sum(len(each.pairing.test) for each in found.all_pairs)
 
 
 @dataclass(frozen=True, eq=False)

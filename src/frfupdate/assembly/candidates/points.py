@@ -26,11 +26,12 @@ def mass_lines(model: ModelSection, node: int, kg: float) -> str:
     )
 
 
-def support_lines(dof: Dof, flexibility: float) -> str:
-    """For a structure."""
-    name = parameter_name("support", dof.node, dof.direction)
+def support_lines(dofs: tuple[Dof, ...], flexibility: float) -> str:
+    """For a structure's held DOFs of one direction."""
+    direction = dofs[0].direction
+    name = parameter_name("support", dofs[0].node, direction)
     stiffness = float(f"{1 / flexibility:.2g}")
     parameter = {"initial": stiffness, "bounds": [stiffness / _ROOM**2, stiffness * _ROOM**2], "scale": "log"}
-    entry = inline({"nodes": dof.node, "direction": dof.direction, "stiffness": name})
-    line = f"  - {entry}  # and no longer hold {dof.direction} there under `supports`"
-    return snippet(["springs:", line], name, parameter)
+    lines = [f"springs:  # and no longer hold {direction} at these nodes under `supports`"]
+    lines += [f"  - {inline({'nodes': dof.node, 'direction': direction, 'stiffness': name})}" for dof in dofs]
+    return snippet(lines, name, parameter)

@@ -22,6 +22,7 @@ SIMILAR_SHAPES = Code("similar_shapes", Gravity.NOTE)
 
 _FAR_OFF = 0.03  # the error of a frequency that an update should not leave
 _FLATTENED_DB = 10.0
+_JUDGING_CHANNELS = 3  # all must miss the peak; one alone may only have it at a node
 _NEAR_PEAK = 0.03  # of its frequency
 _SIMILAR_MAC = 0.9
 _CONFUSABLE = 1.5  # the ratio of two frequencies up to which only their shapes tell modes apart
@@ -111,7 +112,7 @@ def _similar(comparison: Comparison) -> Iterator[Finding]:
 
 
 def _flattened(comparison: Comparison, updated: Trial) -> Iterator[Finding]:
-    """Each peak is judged in the channel where it stands highest over that channel's median."""
+    """Each peak is judged in the channels where it stands highest over the channel's median."""
     test = updated.problem.tests[0]
     assert test.identified is not None
     computed = [values for block in updated.frfs for values in block]
@@ -129,7 +130,8 @@ def _flattened(comparison: Comparison, updated: Trial) -> Iterator[Finding]:
                         str(frf.channel),
                     )
                 )
-        _, shortfall, channel = max(peaks, default=(0.0, 0.0, ""))
+        clearest = sorted(peaks, reverse=True)[:_JUDGING_CHANNELS]
+        shortfall, channel = min((peak[1:] for peak in clearest), default=(0.0, ""))
         if shortfall > _FLATTENED_DB:
             message = (
                 f"The updated model lies {shortfall:.0f} dB under this measured peak in {channel}, so the "
