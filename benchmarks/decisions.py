@@ -16,10 +16,12 @@ QUESTIONS = {
         questions.what_is_wrong,
         [(name, fault) for name in ("beam", "frame", "plate") for fault in questions.FAULTS],
     ),
-    "changed": (questions.what_changed, [(True,), (False,)]),
+    "changed": (questions.what_changed, [("damaged", "S8R"), ("sound", "S8R")]),
+    "changed_coarse": (questions.what_changed, [("damaged", "S4"), ("sound", "S4")]),
     "second": (questions.what_a_second_test_adds, [("free",), ("loaded",)]),
     "predict": (questions.what_will_it_do, [("beam",), ("frame",), ("plate",)]),
 }
+FELT = 0.005
 WITHIN = 0.03  # of a ratio
 
 
@@ -36,16 +38,15 @@ def print_figures(question, table):
     if question == "wrong":
         is_sound = table["case"].str.endswith("none")
         print(f"Faults among the first three: {table['found'][~is_sound].mean():.1%} (target 90 %)")
+        is_felt = ~is_sound & (table["shift"] >= FELT)
+        print(f"Of the {is_felt.sum()} that move a frequency by {FELT:.1%}: {table['found'][is_felt].mean():.1%}")
         print(f"Right models with no suggestion: {1 - table['suggested'][is_sound].mean():.1%} (target 90 %)")
-    elif question == "changed":
-        damaged = table[table["case"] == "True"]
-        found = damaged["marked"] & (damaged["error"].abs() <= WITHIN)
-        print(
-            f"Found within {WITHIN} and marked: {found.mean():.1%} (target 95 %); worst {damaged['error'].abs().max():.3f}"
-        )
-        print(
-            f"False alarms without damage: {table['false_alarm'][table['case'] == 'False'].mean():.1%} (target 5 %)"
-        )
+    elif question.startswith("changed"):
+        is_damaged = table["case"].str.startswith("damaged")
+        errors = table["error"][is_damaged].abs()
+        found = table["marked"][is_damaged] & (errors <= WITHIN)
+        print(f"Found within {WITHIN} and marked: {found.mean():.1%} (target 95 %); worst {errors.max():.3f}")
+        print(f"False alarms without damage: {table['false_alarm'][~is_damaged].mean():.1%} (target 5 %)")
     elif question == "second":
         print("The least narrowing:", by_case.max().filter(like="narrowing").round(3).to_string(), sep="\n")
     else:

@@ -20,6 +20,7 @@ MANY_ZONES = (6, 4)
 NEAR_REGION = 0.6
 NEAR_MASS = 0.06
 DAMAGE = 0.85
+UNEVENNESS = 0.05
 FEW_ZONES = (3, 2)
 KNOWN_MASS = 0.08  # kg, on the beam of 0.85 kg
 SOFT_CLAMP = 8e3  # N m/rad
@@ -43,7 +44,9 @@ def what_is_wrong(folder, name, fault, seed):
     table = api.suggest(saved(folder, study)).suggestions
     first = table.head(3)
     is_near = np.hypot(first["x"] - place[0], first["y"] - place[1]) <= reach
+    faulty, sound = (modes(*rig.matrices(each), rig.structure.modes)[0] for each in (state, rig.sound))
     return {
+        "shift": np.abs(faulty / sound - 1).max(),
         "suggested": len(table) > 0,
         "found": bool(((first["kind"] == fault) & is_near).any()),
         "explains": table["explains"].max(),
@@ -88,14 +91,18 @@ def clamp_for(rig, drop):
     )
 
 
-def what_changed(folder, is_damaged, seed):
-    """On a coarse deck of four-node shells, whose own errors must cancel."""
-    rig = Rig("plate", generator(seed, "changes", str(is_damaged)))
+def what_changed(folder, state, element, seed):
+    """The model lacks the specimen's soft clamp and uneven stiffness. With S4 shells its mesh locks, too."""
+    rig = Rig("plate", generator(seed, "changes", state))
+    centres = rig.structure.truth.centres
+    waves = np.sin(2 * np.pi * (centres / PLATE_SIDES * 1.5 + rig.rng.uniform(size=2))).prod(axis=1)
+    clamp = clamp_for(rig, rig.rng.uniform(*CLAMP_DROP))
+    rig.sound = replace(rig.sound, factors=rig.sound.factors * (1 + UNEVENNESS * waves), clamp=clamp)
     names = [f"k{zone}" for zone in range(np.prod(FEW_ZONES))]
     zone = rig.rng.integers(len(names))
-    truth = np.where(np.arange(len(names)) == zone, DAMAGE if is_damaged else 1.0, 1.0)
-    later = rig.weakened(zone_of(rig.structure.truth.centres, FEW_ZONES) == zone, truth[zone])
-    study = rig.study(folder, FEW_ZONES, "S4")
+    truth = np.where(np.arange(len(names)) == zone, DAMAGE if state == "damaged" else 1.0, 1.0)
+    later = rig.weakened(zone_of(centres, FEW_ZONES) == zone, truth[zone])
+    study = rig.study(folder, FEW_ZONES, element)
     study["model"]["properties"] = [{"material": "STEEL", "density": "density"}]
     study["model"]["properties"] += [
         {"elements": f"ZONE{name[1:]}", "stiffness_factor": name} for name in names
@@ -119,7 +126,7 @@ def what_changed(folder, is_damaged, seed):
 
 
 def what_a_second_test_adds(folder, second, seed):
-    """`second` is free or loaded. Gives each parameter's half-width with it over that without, and its hold."""
+    """`second` is free or loaded. Gives each interval's width over that without it, and if it holds."""
     rig = Rig("beam", generator(seed, "second test", second))
     clamped = replace(rig.sound, clamp=SOFT_CLAMP * rig.rng.uniform(0.6, 1.6))
     study = rig.study(folder)

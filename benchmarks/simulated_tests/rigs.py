@@ -30,7 +30,7 @@ def cantilever_plate():
     grid = np.array([(x, y) for x in np.linspace(0.08, 0.43, 5) for y in np.linspace(0.02, 0.23, 4)])
     places = (grid + np.random.default_rng(0).uniform(-OFF_THE_GRID, OFF_THE_GRID, grid.shape)).round(4)
     points = [(tuple(place), "Z") for place in places.tolist()]
-    return Structure(None, truth, [], [points[7], points[16]], points, (6, 460), 0.25, 9, (0.005, 0.015), 0.0)
+    return Structure(None, truth, [], [points[7], points[16]], points, (6, 460), 0.5, 9, (0.005, 0.015), 0.0)
 
 
 RIGS = {"beam": beam, "frame": frame, "plate": cantilever_plate}

@@ -16,6 +16,8 @@ SENSOR_MASS = "sensor_mass"
 USUAL_LOADING = 0.005
 USUAL_SENSOR_MASS = 0.03
 _HEAVIEST = 30
+# Added masses weigh the structure together with its sensors, so its own mass then hangs on this expectation.
+_LOADING_BESIDE_ADDED_MASSES = 0.01
 _CABLE = 0.1  # of a stated mass
 _ADDED_MASS = 0.005  # the relative standard deviation of a known one
 _SAME_EFFECT = 0.995  # the cosine at which a parameter is taken to be the sensors' mass
@@ -48,7 +50,9 @@ def sensor_mass_sources(pairs: PairedModes, jacobian: np.ndarray, stated: float 
     cosines = effects[:, 0] @ jacobian / (np.linalg.norm(effects) * np.linalg.norm(jacobian, axis=0) + 1e-300)
     if len(own) > 1 and cosines.max(initial=0.0) > _SAME_EFFECT:
         return []
-    usual = min(2 * USUAL_LOADING / own.mean(), USUAL_SENSOR_MASS)
+    has_added_masses = any(test.added_masses for test in pairs.trial.problem.tests)
+    loading = _LOADING_BESIDE_ADDED_MASSES if has_added_masses else USUAL_LOADING
+    usual = min(2 * loading / own.mean(), USUAL_SENSOR_MASS)
     return [
         Source(
             SENSOR_MASS,
