@@ -13,7 +13,6 @@ from frfupdate.models.candidates import Candidate, Parts
 from frfupdate.models.dense import DenseModel
 from frfupdate.parameters import Parameter, ParameterSpace
 from frfupdate.uncertainty.estimate import estimate
-from frfupdate.uncertainty.misfit import Misfit
 from frfupdate.uncertainty.linear_model import Size, Source
 from frfupdate.uncertainty.model_form import ACCOUNT
 from frfupdate.uncertainty.mounting import mass_effects
@@ -58,7 +57,9 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
         effects = effects._replace(columns=np.pad(effects.columns, ((0, below), (0, 0))))
         at_supports = effects.columns[:, np.flatnonzero([each.kind == "support" for each in candidates])]
         mesh = Source("mesh", ACCOUNT, at_supports, Size.fixed(_MESH_AT_SUPPORT))
-        scores = scores_by_modes(replace(rows, sources=(*rows.sources, mesh)), found.posterior.belief, effects)
+        scores = scores_by_modes(
+            replace(rows, sources=(*rows.sources, mesh)), found.posterior.belief, effects
+        )
     elif not candidates or (by_levels := _by_levels(problem.at(point), parts, candidates)) is None:
         return []
     else:

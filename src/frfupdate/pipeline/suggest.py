@@ -13,7 +13,6 @@ from frfupdate.assembly.candidates.structure import structure_parts
 from frfupdate.assessment.pictures import regions_table
 from frfupdate.assessment.suggestions import Suggestion, suggestions
 from frfupdate.experiment.measured import Measured
-from frfupdate.frf import Dof
 from frfupdate.models.candidates import Candidate, Parts
 from frfupdate.models.model import Model
 from frfupdate.models.reduction.basis import enrich

@@ -83,11 +83,23 @@ def added_mass_sources(pairs: PairedModes, position: float) -> list[Source]:
         columns.append(_ADDED_MASS * mass * mass_effects(pairs, dofs)[0])
         for dof in dofs:
             for slope in _slopes(pairs, dof):
-                columns.append(pairs.rows(log_hz=(-mass * position * slope * pairs.shape_at(dof))[:, None]))
+                columns.append(mass * position * _moved_mass(pairs, dof, slope))
         keys += [(pairs.number, index) for index in range(len(keys), len(columns))]
     if not columns:
         return []
     return [Source("added_masses", "added_masses", np.hstack(columns), Size.fixed(1.0), keys=tuple(keys))]
+
+
+def _moved_mass(pairs: PairedModes, dof: Dof, slope: np.ndarray) -> np.ndarray:
+    """What 1 kg does more if it sits 1 m further on, where the partners' shapes have that slope.
+
+    The other modes' slopes are not known, so only the pairs mix.
+    """
+    shape = pairs.partners.shapes[pairs.model.dofs.index(dof)]
+    coupling = np.outer(slope, shape) + np.outer(shape, slope)
+    mixing = -coupling * inverse_gaps(pairs)[pairs.pairing.model] - np.diag(coupling.diagonal()) / 2
+    shapes = pairs.partners.shapes @ mixing
+    return pairs.rows(log_hz=-coupling.diagonal()[:, None] / 2, constants=pairs.of_shapes(shapes[:, :, None]))
 
 
 def inverse_gaps(pairs: PairedModes) -> np.ndarray:

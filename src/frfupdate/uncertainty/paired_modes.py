@@ -48,7 +48,8 @@ class PairedModes:
             return None
         measured = test.identified.modes
         response = trial.as_tested[number]
-        others = set(response.dofs_at({dof.node for dof in measured.dofs})) - set(measured.dofs)
+        nodes = {dof.node for dof in measured.dofs} | {point for point, _ in test.added_masses}
+        others = set(response.dofs_at(nodes)) - set(measured.dofs)
         model = response.normal_modes((*measured.dofs, *sorted(others)))
         if model is None:
             return None
