@@ -39,9 +39,7 @@ def print_figures(question, table):
         is_sound = table["case"].str.endswith("none")
         print(f"Faults among the first three: {table['found'][~is_sound].mean():.1%} (target 90 %)")
         is_felt = ~is_sound & (table["shift"] >= FELT)
-        print(
-            f"Of the {is_felt.sum()} that move a frequency by {FELT:.1%}: {table['found'][is_felt].mean():.1%}"
-        )
+        print(f"Of the {is_felt.sum()} that shift a mode by {FELT:.1%}: {table['found'][is_felt].mean():.1%}")
         print(f"Right models with no suggestion: {1 - table['suggested'][is_sound].mean():.1%} (target 90 %)")
     elif question.startswith("changed"):
         is_damaged = table["case"].str.startswith("damaged")

@@ -9,7 +9,7 @@ from frfupdate.errors import InputError
 from frfupdate.formats.decks.deck import Deck, Property
 from frfupdate.formats.decks.files import read_deck
 from frfupdate.formats.units import unit_system
-from frfupdate.models.deck.parametrized import FACTORS, MODULI, Assignment, ParametrizedDeck, unit_of
+from frfupdate.models.deck.parametrized import FACTORS, MODULI, Assignment, ParametrizedDeck, unit_for
 from frfupdate.models.expression import Binding
 from frfupdate.study.deck import DeckModel, PropertySection
 from frfupdate.study.fields import suggestion
@@ -30,7 +30,10 @@ def parametrize(model: DeckModel, folder: Path, binding: Binding) -> Parametrize
         for name, value in entry.stated.items():
             _check_settable(deck, name, elements, assignments, place)
             bound = binding.get(value, value) if isinstance(value, str) else value
-            assignments.append(Assignment(name, elements, bound, unit_of(name, units)))
+            unit = unit_for(deck, name, elements, units)
+            if np.isnan(unit):
+                raise InputError(f"{place}: only some of these springs act on rotations; set each kind apart")
+            assignments.append(Assignment(name, elements, bound, unit))
     return ParametrizedDeck(deck, units, tuple(assignments))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from frfupdate.assembly.candidates.lines import FACTOR, parameter_name
 from frfupdate.formats.decks.deck import Deck, Property
 from frfupdate.formats.units import unit_system
-from frfupdate.models.deck.parametrized import MODULI, unit_of
+from frfupdate.models.deck.parametrized import MODULI, unit_for, unit_of
 
 _USUAL_UNITS = ("SI", "mm-tonne-s", "mm-kg-ms", "mm-kg-s", "mm-g-ms", "in-lbf-s")
 # Between those of steel and aluminium, in SI.
@@ -65,9 +65,10 @@ def possible_parameters(deck: Deck, units: str) -> Iterator[Possible]:
             label = f"{key} {group}" if group.isdigit() else group
             for property, bounds in properties.items():
                 values = deck.values(property, elements)
+                values = values * unit_for(deck, property, elements, unit_system(units))
                 if values[0] > 0 and np.all(values == values[0]):
                     name = parameter_name(label, property)
-                    parameter = _parameter(values[0] * unit_of(property, unit_system(units)), bounds)
+                    parameter = _parameter(values[0], bounds)
                     yield Possible({key: group, property: name}, name, parameter, property in ("E", "E1"))
             if key == "elements":
                 name = parameter_name(label, "factor")

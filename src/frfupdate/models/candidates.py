@@ -1,5 +1,6 @@
 """Parts of a model that could be updated, and the system that tells what each would do."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from frfupdate.models.system import System
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Candidate:
     """Some `factors` of the system that would change together."""
 
     kind: str  # stiffness, mass or support

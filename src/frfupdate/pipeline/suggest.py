@@ -92,7 +92,7 @@ def _as_candidate(suggestion: Suggestion, stages: Stages, results: Results) -> C
     what = suggestion.what
     if isinstance(what, Candidate):
         return what
-    if isinstance(what, tuple):
+    if not isinstance(what, int):
         place = np.mean([_place(results.vertices, "node", dof.node) for dof in what], axis=0)
         subject = ", ".join(f"{dof.node}{dof.direction}" for dof in what)
         return Candidate("support", subject, place, np.empty(0), (), support_lines(what, suggestion.change))

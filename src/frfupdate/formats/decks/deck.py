@@ -51,6 +51,9 @@ class Deck(ABC):
 
     program: ClassVar[str]  # the solver's usual name on the PATH
     how_to_install: ClassVar[str]
+    too_many_modes: ClassVar[
+        str
+    ]  # what its `complaint` holds if the mesh is too small for the modes asked for
 
     files: list[Path]  # the main file, then all that it includes
     mesh: Mesh
@@ -58,6 +61,7 @@ class Deck(ABC):
     sets: Mapping[str, np.ndarray]
     materials: Mapping[str, np.ndarray]
     held_nodes: np.ndarray  # those with any support
+    rotational_springs: np.ndarray = np.empty(0, np.int64)  # whose `stiffness` is a moment for each radian
     is_preloaded: bool  # whether earlier steps stress the structure
 
     @abstractmethod

@@ -31,6 +31,14 @@ def unit_of(property: Property, units: UnitSystem) -> float:
     return sizes.get(property, 1.0)
 
 
+def unit_for(deck: Deck, property: Property, elements: np.ndarray, units: UnitSystem) -> float:
+    """The same for those elements. NaN if some of them are springs on rotations, and some are not."""
+    turning = np.isin(elements, deck.rotational_springs)
+    if property != "stiffness" or not turning.any():
+        return unit_of(property, units)
+    return units.force * units.length if turning.all() else np.nan
+
+
 class Assignment(NamedTuple):
     """One property of some elements is a number in SI, or the parameter of that name."""
 

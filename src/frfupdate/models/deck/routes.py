@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from frfupdate.errors import InputError
 from frfupdate.models.deck import by_modes
 from frfupdate.models.deck.by_matrices import assembled, suits_matrices
 from frfupdate.models.deck.solver import DeckSolver, Values
@@ -28,6 +29,12 @@ def many_modes(solver: DeckSolver, space: ParameterSpace, values: Values) -> Mod
     """Enough modes to make the FRFs of. Their number is the one that the initial values call for."""
     initial = space.named(space.initial)
     modes = solver.modes_up_to(initial, by_modes.REACH, by_modes.FEWEST_MODES)
+    if modes.natural_hz[-1] < solver.top_hz:
+        raise InputError(
+            f"band: it reaches {solver.top_hz:.4g} Hz, but the {len(modes.natural_hz)} modes that can be had "
+            f"of the deck end at {modes.natural_hz[-1]:.4g} Hz; check model.units, lower the band, or refine "
+            "a very coarse mesh"
+        )
     if values == initial:
         return modes
     return solver.modes([values], len(modes.natural_hz))[0]

@@ -20,6 +20,10 @@ _LOG = "solver.log"
 _FINISHED = "finished.json"
 
 
+class TooManyModesError(InputError):
+    """The mesh is too small for the solver to find so many modes."""
+
+
 @dataclass(frozen=True, eq=False)
 class Runner:
     """Each run has one thread, since more would change the last digits."""
@@ -78,9 +82,8 @@ class Runner:
             )
         # Both solvers can end with a status of 0 after an error.
         if complaint := self.deck.complaint(work, log.read_text(errors="replace")):
-            raise InputError(
-                f"{self.deck.files[0]}: {name} cannot solve it: {complaint} (see {log.absolute()})"
-            )
+            kind = TooManyModesError if self.deck.too_many_modes in complaint else InputError
+            raise kind(f"{self.deck.files[0]}: {name} cannot solve it: {complaint} (see {log.absolute()})")
         missing = [output for output in job.outputs if not (work / output).is_file()]
         if status or missing:
             fault = f"ended with status {status}" if status else f"wrote no {missing[0]}"

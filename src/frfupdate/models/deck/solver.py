@@ -12,13 +12,14 @@ from frfupdate.formats.modes.table import count_rigid
 from frfupdate.frf import ROTATIONS, Dof
 from frfupdate.labels import Labels
 from frfupdate.models.deck.parametrized import ParametrizedDeck
-from frfupdate.models.deck.runner import Runner
+from frfupdate.models.deck.runner import Runner, TooManyModesError
 from frfupdate.models.system import Damping, System, Term
 from frfupdate.modes import ModeSet
 from frfupdate.sensors import Sensor
 
 MOST_MODES = 300
 _SPARE_MODES = 1.15  # times the estimate of how many are needed, so that one more run is enough
+_FEWER_MODES = 0.7
 
 Values = Mapping[str, float]
 
@@ -41,22 +42,21 @@ class DeckSolver:
         return [self._in_si(deck.read_modes(folder, self.nodes)) for folder in self.runner.run(jobs)]
 
     def modes_up_to(self, values: Values, reach: float, count: int) -> ModeSet:
-        """At least so many modes, and at least those up to that multiple of the highest line."""
+        """At least so many modes and those up to that multiple of the highest line, as far as they can be had."""
+        most = MOST_MODES
         while True:
-            (modes,) = self.modes([values], count)
+            try:
+                (modes,) = self.modes([values], count)
+            except TooManyModesError:
+                if count == 1:
+                    raise
+                count = most = int(_FEWER_MODES * count)
+                continue
             highest_hz = modes.natural_hz[-1]
-            if highest_hz >= reach * self.top_hz or len(modes.natural_hz) < count:
+            if highest_hz >= reach * self.top_hz or len(modes.natural_hz) < count or count == most:
                 return modes
-            if count == MOST_MODES:
-                if highest_hz > self.top_hz:
-                    return modes
-                raise InputError(
-                    f"band: the deck's {MOST_MODES} lowest modes reach only {highest_hz:.4g} Hz; check "
-                    "model.units, or lower the top of the band"
-                )
             # The number of a plate's modes grows in proportion to frequency.
-            needed = _SPARE_MODES * count * reach * self.top_hz / max(highest_hz, 1e-300)
-            count = int(min(needed, MOST_MODES))
+            count = int(min(_SPARE_MODES * count * reach * self.top_hz / highest_hz, most))
 
     def exports(self, changes: Sequence[Sequence[Change]]) -> Iterator[Export]:
         """The matrices with each list of changes, one at a time, since they are large."""

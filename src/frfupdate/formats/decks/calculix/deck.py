@@ -39,6 +39,7 @@ class CalculixDeck(Deck):
 
     program = "ccx"
     how_to_install = "install CalculiX, as Debian's calculix-ccx or conda-forge's calculix"
+    too_many_modes = _TOO_MANY_MODES
 
     def __init__(self, path: Path) -> None:
         self._outline = outline(list(read_keywords(path, with_data=None)))

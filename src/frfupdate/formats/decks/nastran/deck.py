@@ -15,6 +15,7 @@ from frfupdate.formats.decks.nastran.fields import NewFields, card_lines, values
 from frfupdate.formats.decks.nastran.model import read_model
 from frfupdate.formats.decks.nastran.probes import probe_lines, read_export
 from frfupdate.formats.decks.nastran.refusals import kept_cards
+from frfupdate.formats.decks.nastran.springs import rotational_springs
 from frfupdate.formats.decks.nastran.supports import held_nodes, only_sets, spc1_grids
 from frfupdate.formats.decks.sources import Sources, encoded
 from frfupdate.frf import Dof
@@ -34,6 +35,7 @@ class NastranDeck(Deck):
 
     program = "mystran"
     how_to_install = "install MYSTRAN, as conda-forge's mystran"
+    too_many_modes = "7121"  # the number of its error
 
     def __init__(self, path: Path) -> None:
         self.files = [path, *included_files(path)]
@@ -52,6 +54,7 @@ class NastranDeck(Deck):
         self.sets = self._model.sets
         self.materials = self._model.properties.materials()
         self.held_nodes = held_nodes(self._cards, control.selected.get("SPC"), self.mesh.nodes)
+        self.rotational_springs = rotational_springs(self._cards, self.sets)
         self.is_preloaded = False
 
     def values(self, property: Property, elements: np.ndarray) -> np.ndarray:
