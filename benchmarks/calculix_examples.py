@@ -1,7 +1,7 @@
 """CalculiX's own example decks with a frequency step, through `frfupdate check` at unchanged values.
 
-Each must give the frequencies that CalculiX gives for the deck as it stands, or be refused. Debian has the decks
-in the package calculix-ccx-test. With --matrices, a parameter on the stiffness sends each through that route.
+Each must give the frequencies that CalculiX gives for the deck as it stands, or be refused. Debian has the
+decks in calculix-ccx-test. With --matrices, a parameter on the stiffness sends each through that route.
 """
 
 import argparse
@@ -40,12 +40,13 @@ def own_frequencies(deck):
 
 
 def checked(deck, natural_hz, by_matrices):
-    """The frequencies of a check against a simulated measurement, at a corner of the last element."""
+    """The frequencies of a check against a simulated measurement, at corners of two elements."""
     mesh = read_deck(deck).mesh
-    node = mesh.nodes[max(mesh.blocks, key=lambda block: len(block.numbers)).nodes[-1, 1]]
+    largest = max(mesh.blocks, key=lambda block: len(block.numbers))
+    nodes = np.unique(mesh.nodes[largest.nodes[[0, -1], :2]])
     top_hz = float(0.85 * natural_hz[-1])
     lines = {"start": top_hz / 200, "stop": top_hz, "step": top_hz / 200}
-    channels = [f"{node}{way}/{node}{way}" for way in "XYZ"]
+    channels = [f"{node}{way}/{node}{way}" for node in nodes for way in "XYZ"]
     study = {
         "model": {"kind": "deck", "file": deck.name, "damping": {"modal": 0.01}},
         "measurements": [{"simulated": {"truth": {}, "channels": channels, "lines": lines}}],

@@ -125,9 +125,8 @@ def main(equations, folder):
     table = results.parameters
     inside = ((table["interval_low"] <= truth) & (truth <= table["interval_high"])).sum()
     print(f"run: {usage}", *(": ".join(row) for row in results.summary["method"]), sep="\n")
-    print(
-        f"largest parameter error {np.abs(table['updated'] / truth - 1).max():.2%}; {inside} intervals hold the truth"
-    )
+    error = np.abs(table["updated"] / truth - 1).max()
+    print(f"largest parameter error {error:.2%}; {inside} intervals hold the truth")
     label = f"over the modal run (CPU {usage.cpu_seconds / baseline:.2f})"
     print(verdict(label, usage.seconds / baseline, MOST_MODAL_RUNS if equations == 100_000 else None))
 

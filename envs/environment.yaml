@@ -4,6 +4,8 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
+  - calculix
+  - mystran
   - pip
   - pip:
       - -r runtime.txt

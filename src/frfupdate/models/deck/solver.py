@@ -20,6 +20,7 @@ from frfupdate.sensors import Sensor
 MOST_MODES = 300
 _SPARE_MODES = 1.15  # times the estimate of how many are needed, so that one more run is enough
 _FEWER_MODES = 0.7
+_RIGID_MOTIONS = 6
 
 Values = Mapping[str, float]
 
@@ -42,7 +43,7 @@ class DeckSolver:
         return [self._in_si(deck.read_modes(folder, self.nodes)) for folder in self.runner.run(jobs)]
 
     def modes_up_to(self, values: Values, reach: float, count: int) -> ModeSet:
-        """At least so many modes and those up to that multiple of the highest line, as far as they can be had."""
+        """At least so many modes, and those up to that multiple of the highest line, if they can be had."""
         most = MOST_MODES
         while True:
             try:
@@ -91,12 +92,17 @@ class DeckSolver:
         """A mass-normalized shape is a displacement over the root of (force x length x time squared)."""
         units = self.model.units
         order = np.argsort(np.abs(modes.natural_hz), kind="stable")
+        # Reduced integration leaves some motions a negative mass, and so negative eigenvalues beyond the
+        # band.
+        order = order[modes.natural_hz[order] / units.time > -self.top_hz]
         natural_hz = modes.natural_hz[order] / units.time
         natural_hz[: count_rigid(natural_hz)] = 0.0
+        if not natural_hz.any() and len(natural_hz) > _RIGID_MOTIONS:
+            raise TooManyModesError(f"{self.model.deck.files[0]}: the solver finds no elastic mode of it")
         if not np.isfinite(modes.shapes).all() or not natural_hz.any() or natural_hz.min() < 0:
             raise InputError(
-                f"{self.model.deck.files[0]}: its modes are unstable, or none is elastic; connect its loose "
-                "parts, and lower any preload that buckles it"
+                f"{self.model.deck.files[0]}: it has a negative eigenvalue, or no elastic mode; connect its "
+                "loose parts, and lower any preload that buckles it"
             )
         scales = self._lengths(modes.dofs) / np.sqrt(units.force * units.length) / units.time
         return ModeSet(natural_hz, modes.dofs, modes.shapes[:, order] * scales[:, None])

@@ -18,6 +18,7 @@ from frfupdate.formats.decks.calculix.steps import outline
 from frfupdate.formats.decks.deck import Change, Deck, Export, Property, SolverJob
 from frfupdate.formats.decks.sources import Edits, Sources, encoded
 from frfupdate.formats.modes.calculix import read_calculix_modes
+from frfupdate.formats.text import read_text
 from frfupdate.frf import Dof
 from frfupdate.modes import ModeSet
 
@@ -28,6 +29,7 @@ _TOO_MANY_MODES = "*ERROR in d[n,s]aupd: info=-3"
 _STEP = re.compile(r"^ STEP +\d+", re.MULTILINE)
 # CalculiX then solves for complex modes, and reports no error.
 _UNSYMMETRIC = "asymmetric stiffness"
+_COMPLEX_TABLE = re.compile(r"MODE NO +FREQUENCY")
 _FRICTION = (
     "*FRICTION in a contact makes the stiffness unsymmetric, and the modes complex; remove it, or use *TIE"
 )
@@ -93,7 +95,13 @@ class CalculixDeck(Deck):
         error = _ERROR.search(log)
         if error is None:
             last_step = _STEP.split(log)[-1]
-            return _FRICTION if _UNSYMMETRIC in last_step else None
+            # In a file, the lines of its C and of its Fortran code come out of order, so the listing is asked
+            # too.
+            listing = folder / f"{_JOB}.dat"
+            is_complex = (
+                _UNSYMMETRIC in log and listing.is_file() and _COMPLEX_TABLE.search(read_text(listing))
+            )
+            return _FRICTION if _UNSYMMETRIC in last_step or is_complex else None
         if _TOO_MANY_MODES in error[0]:
             return f"{_TOO_MANY_MODES} (it finds at most one mode for every five DOFs; refine the mesh)"
         return " ".join(error[0].split())[:_LONGEST_COMPLAINT]
