@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pandas as pd
-from simulated_tests import questions
+import questions
 
 QUESTIONS = {
     "wrong": (

@@ -217,7 +217,7 @@ def test_a_free_structure_needs_only_its_frd_file(tmp_path):
 def test_shells_say_what_to_do(tmp_path):
     shell = strip("S4", "SHELL") + "1,3,6\n2,3,6\n"
     ccx(tmp_path, shell, MATRICES)
-    with pytest.raises(InputError, match=r"shells and beams.*calculix: JOB\.dat"):
+    with pytest.raises(InputError, match=r"shells and beams.*kind: deck"):
         output(tmp_path, "42Z", stiffness="job.sti", mass="job.mas")
     ccx(tmp_path, shell, MODES)
     with pytest.raises(InputError, match="OUTPUT=2D"):

@@ -24,7 +24,11 @@ MISTAKES = [
     ("factor: k1", "factor: k11", "'k11' is neither a number nor a parameter; did you mean 'k1'"),
     ("factor: k1", "factor: 1", "parameters.k1: nothing uses it"),
     ("  k2:", "  k1:", "'k1' is given twice, also on line"),
-    ("kind: matrices", "kind: matrix", "'matrix' is no kind of model.*'matrices', 'structure', 'deck', 'command'"),
+    (
+        "kind: matrices",
+        "kind: matrix",
+        "'matrix' is no kind of model.*'matrices', 'structure', 'deck', 'command'",
+    ),
     ("  kind:", "\tkind:", "not valid YAML .* not tabs"),
     ("model:\n  kind", "model:\n\xa0\xa0kind", "no-break spaces"),
     ("model:", "```yaml\nmodel:", "backticks"),

@@ -5,10 +5,10 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+import questions
 import yaml
 from commands import ROOT, frfupdate
 from deck_formats import needs_ccx
-from simulated_tests import questions
 
 from frfupdate import api
 from frfupdate.errors import InputError

@@ -45,9 +45,9 @@ def read_layout(settings: PlaceSettings, folder: Path) -> Layout:
     if conditions is None or conditions.geometry is None:
         return replace(layout, sensors=_on_nodes(mesh, dofs))
 
-    placed = place(
-        mesh, read_points(folder / conditions.geometry), dofs, conditions.align, conditions.position
-    )
+    # Findings name the file as the study does, so that they are the same wherever it lies.
+    geometry = replace(read_points(folder / conditions.geometry), source=conditions.geometry)
+    placed = place(mesh, geometry, dofs, conditions.align, conditions.position)
     points = [Point(each.point, (each.x, each.y, each.z), each.gap, each.axes) for each in placed.points]
     return Layout(layout.blocks, placed.sensors, tuple(points), placed.traces, placed.findings, placed.method)
 

@@ -107,8 +107,8 @@ class Aligner:
         if self.fit.anchors.numbers or not self._fits_otherwise():
             return Alignment(IDENTITY, method)
         message = (
-            f"{self.source}: the points lie on the model as they stand, but would also if turned or "
-            "shifted; if the test's axes are not the model's, give three points under `test.align`"
+            "The points lie on the model as they stand, but would also if turned or "
+            "shifted; if the test's axes are not the model's, give three points under `test.align`."
         )
         return Alignment(IDENTITY, method, (Finding(UNCONFIRMED_AXES, self.source, message),))
 
@@ -142,8 +142,8 @@ class Aligner:
         if found.play <= _LOOSE * allowed_play(self.fit):
             return Alignment(found.pose, method)
         message = (
-            f"{self.source}: the model fixes the points only within {1000 * found.play:.1f} mm, and "
-            "they were put in the middle of that play; give three of them under `test.align`"
+            f"The model fixes the points only within {1000 * found.play:.1f} mm, and "
+            "they were put in the middle of that play; give three of them under `test.align`."
         )
         return Alignment(found.pose, method, (Finding(LOOSE_ALIGNMENT, self.source, message),))
 

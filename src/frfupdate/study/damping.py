@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import BeforeValidator, Field, GetJsonSchemaHandler, ValidationInfo, model_validator
+from pydantic_core import CoreSchema
 
 from frfupdate.models.expression import scalar
 from frfupdate.models.system import Damping
@@ -32,6 +33,13 @@ class DampingSection(Section):
     rayleigh: Rayleigh = Rayleigh()
     measured: bool = False
     """Whether each paired mode takes the test's ratio. `damping: measured` is short for it."""
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        """So that editors accept the short form too."""
+        return {"anyOf": [handler(schema), {"const": "measured"}]}
 
     @model_validator(mode="before")
     @classmethod

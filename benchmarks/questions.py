@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import yaml
+from simulated_tests.cases import generator
+from simulated_tests.dynamics import modes
+from simulated_tests.rigs import PLATE_SIDES, Rig, zone_of
 
 from frfupdate import api
-
-from .cases import generator
-from .dynamics import modes
-from .rigs import PLATE_SIDES, Rig, zone_of
 
 FAULTS = ("none", "stiffness", "mass", "support")
 LOSS = 0.2
