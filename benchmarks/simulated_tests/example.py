@@ -7,7 +7,7 @@ from .cases import generator
 from .rigs import Rig
 
 FOLDER = Path(__file__).parents[2] / "examples" / "three_questions"
-BRACKET = ((0.2, 0.55), 0.06)  # a mass on the roof, which the first model lacks
+BRACKET = ((0.2, 0.55), 0.03)  # a mass on the roof, which the first model lacks
 LOSS = 0.15  # of the floor's stiffness, between the two tests
 FLOOR = 1  # its region
 

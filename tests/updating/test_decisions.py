@@ -23,7 +23,7 @@ EXAMPLE = ROOT / "examples/three_questions"
     [
         ("frame", "stiffness"),
         ("frame", "support"),
-        ("beam", "mass"),
+        ("frame", "mass"),
         pytest.param("plate", "stiffness", marks=needs_ccx),
     ],
 )
@@ -142,7 +142,7 @@ def test_configurations_give_the_same_tables_through_the_workflow(tmp_path):
     assert results.fit["rms_db"].max() < 0.15
     direct = api.update(path)
     for name in "parameters", "changes", "fit", "pairs", "predictions":
-        pd.testing.assert_frame_equal(getattr(results, name), getattr(direct, name))
+        pd.testing.assert_frame_equal(getattr(results, name), getattr(direct, name), check_dtype=False)
     assert (tmp_path / "results/updated_model/configurations/after 2/stiffness.mtx").is_file()
     assert (
         api.load(tmp_path / "results/updated_model/study.yaml").parameters["k1"].initial

@@ -44,7 +44,7 @@ def pending(study, environment):
     return set(re.findall(r"log: logs/(\w+)\.log", dry_run.stdout + dry_run.stderr))
 
 
-AFTER_THE_MODEL = {"update", "verify", "assess", "export", "report"}
+AFTER_THE_MODEL = {"update", "verify", "assess", "draw", "export", "report"}
 EDITS = [
     ("study.yaml", "model:", "# A remark.\nmodel:", set()),
     ("study.yaml", "model:", "weights: {2X: 3}\nmodel:", AFTER_THE_MODEL | {"identify"}),

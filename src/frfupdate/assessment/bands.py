@@ -146,6 +146,9 @@ def _drawn(
     by_mode = (_DRAWS, len(chosen))
 
     log_hz = doubts.values @ derivatives.log_hz.T
+    if is_paired.any():
+        # A modulus is open by as much as the mesh may err, but the two together are fixed by the test.
+        log_hz -= log_hz[:, is_paired].mean(axis=1, keepdims=True)
     log_hz += random.normal(0, np.where(is_paired, np.hypot(doubts.frequencies, missed), unmeasured), by_mode)
     damping = np.abs(modes.damping + doubts.values @ derivatives.damping.T)
     scatter = np.where(is_paired, doubts.damping, _UNMEASURED_DAMPING * (doubts.frequencies > 0))

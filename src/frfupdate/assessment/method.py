@@ -73,6 +73,8 @@ def _assumed(assumed: Assumptions | None) -> str:
         parts.append(
             f"a window that decays by {assumed.window_decay:g} /s" if assumed.window_decay else "no window"
         )
+    if assumed.mesh_error:
+        parts.append(f"the mesh's frequencies within {100 * assumed.mesh_error:g} %")
     if assumed.weighing:
         parts.append(f"a mass of {assumed.weighing.value:g} ± {assumed.weighing.std:g} kg")
     return "; ".join(parts)

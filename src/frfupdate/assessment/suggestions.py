@@ -21,7 +21,6 @@ from frfupdate.uncertainty.supports import yielding_supports
 from frfupdate.updating.objective import Objective
 from frfupdate.updating.problem import Problem, Trial
 
-_PLAUSIBLE_FACTOR = 0.5
 _MESH_AT_SUPPORT = 0.05  # by so much a sound mesh's stiffness errs there, where the stresses are singular
 _PLAUSIBLE_SHIFT = 0.1  # of the frequency that a point mass or a support moves most
 # Where modes cannot serve, the levels are compared in windows of this share of the frequency.
@@ -49,14 +48,14 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
     subjects: list[Candidate | AtPoints] = list(candidates)
     if found is not None and found.all_pairs:
         rows = found.posterior.rows
-        further, at_points = _at_points(found.all_pairs)
+        further, at_points = _at_points(found.all_pairs, all(each.node is None for each in candidates))
         subjects += further
         columns = np.vstack([_on_modes(pairs, parts[pairs.number], candidates) for pairs in found.all_pairs])
         effects = Effects(*map(np.hstack, zip(_of_factors(columns, candidates), at_points, strict=True)))
         below = len(rows.residual) - len(effects.columns)
         effects = effects._replace(columns=np.pad(effects.columns, ((0, below), (0, 0))))
         at_supports = effects.columns[:, np.flatnonzero([each.kind == "support" for each in candidates])]
-        mesh = Source("mesh", ACCOUNT, at_supports, Size.fixed(_MESH_AT_SUPPORT))
+        mesh = Source("mesh_at_supports", ACCOUNT, at_supports, Size.fixed(_MESH_AT_SUPPORT))
         scores = scores_by_modes(
             replace(rows, sources=(*rows.sources, mesh)), found.posterior.belief, effects
         )
@@ -75,7 +74,7 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
 
 def _of_factors(columns: np.ndarray, candidates: Sequence[Candidate]) -> Effects:
     is_support = np.array([each.kind == "support" for each in candidates], bool)
-    return Effects(columns, np.where(is_support, 4, 1) * _PLAUSIBLE_FACTOR, -1.0 * is_support)
+    return Effects(columns, np.array([each.plausible for each in candidates]), -1.0 * is_support)
 
 
 def _with_factors(trial: Trial, number: int, parts: Parts) -> tuple[Trial, np.ndarray]:
@@ -104,12 +103,12 @@ def _on_modes(pairs: PairedModes, parts: Parts | None, candidates: Sequence[Cand
     return effects
 
 
-def _at_points(every: Sequence[PairedModes]) -> tuple[list[AtPoints], Effects]:
+def _at_points(every: Sequence[PairedModes], with_masses: bool) -> tuple[list[AtPoints], Effects]:
     """A mass at each point of the test, and a flexibility at each support of the first model."""
     columns: dict[AtPoints, list[np.ndarray]] = {}
     for position, pairs in enumerate(every):
         own: dict[AtPoints, np.ndarray] = {}
-        for point in sorted({dof.node for dof in pairs.model.dofs}):
+        for point in sorted({dof.node for dof in pairs.model.dofs}) if with_masses else []:
             dofs = [dof for dof in pairs.model.dofs if dof.node == point and dof.direction not in ROTATIONS]
             own[point] = mass_effects(pairs, dofs)[0][:, 0]
         for each in yielding_supports(pairs) if pairs.test.family == 0 else []:
@@ -121,8 +120,8 @@ def _at_points(every: Sequence[PairedModes]) -> tuple[list[AtPoints], Effects]:
                     own[tuple(each.dofs[column] for column in chosen)] = by_dof[:, chosen].sum(axis=1)
         for what, column in own.items():
             columns.setdefault(what, [np.zeros(len(each.row_keys)) for each in every])[position] = column
-    effects = np.column_stack([np.concatenate(each) for each in columns.values()])
     is_frequency = [what == FREQUENCY for pairs in every for _, what in pairs.row_keys]
+    effects = np.column_stack([np.empty((len(is_frequency), 0)), *map(np.concatenate, columns.values())])
     shifts = np.abs(effects[is_frequency]).max(axis=0)
     felt = np.flatnonzero(shifts > 0)
     subjects = [list(columns)[each] for each in felt.tolist()]

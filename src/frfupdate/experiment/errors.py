@@ -24,6 +24,7 @@ class Assumptions:
     sensor_mass: float | None
     window_decay: float | None
     weighing: Weighing | None
+    mesh_error: float = 0.0  # the relative standard deviation of all the model's frequencies together
 
 
 @dataclass(frozen=True)

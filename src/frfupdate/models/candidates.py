@@ -18,6 +18,8 @@ class Candidate:
     elements: np.ndarray
     factors: tuple[str, ...]
     lines: str  # for the study
+    plausible: float = 0.5  # a change of the factors, as a standard deviation
+    node: int | None = None  # of a point mass, which weighs its factor less one, in kg
 
 
 class Parts(NamedTuple):

@@ -48,6 +48,7 @@ def setup_of(study: Study, number: int) -> Setup:
         fit=test.fit.model_copy(update={"gains": gains}),
         conditions=conditions,
         measured_damping=test.model.damping.measured,
+        mesh_error=test.model.mesh_error if test.model.kind == "deck" else 0.0,
         name=test.name,
         family=[each.model for each in study.tests].index(test.model),
         added_masses=added_masses(test),

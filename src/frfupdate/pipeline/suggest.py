@@ -90,8 +90,13 @@ def _parts(stages: Stages, test: int, values: Mapping[str, float], where: Workpl
 def _as_candidate(suggestion: Suggestion, stages: Stages, results: Results) -> Candidate:
     """Those at a point get their place and their lines, which depend on the change that was found."""
     what = suggestion.what
+    model = stages.study.tests[0].model
     if isinstance(what, Candidate):
-        return what
+        return (
+            what
+            if what.node is None
+            else replace(what, lines=mass_lines(model, what.node, suggestion.change))
+        )
     if not isinstance(what, int):
         place = np.mean([_place(results.vertices, "node", dof.node) for dof in what], axis=0)
         subject = ", ".join(f"{dof.node}{dof.direction}" for dof in what)
@@ -105,7 +110,7 @@ def _as_candidate(suggestion: Suggestion, stages: Stages, results: Results) -> C
     if stages.layout.points and np.isfinite(place).all():
         vertices = results.vertices[results.vertices["node"] > 0]  # the others come from a beam's subdivision
         node = int(vertices["node"].iloc[np.linalg.norm(vertices[["x", "y", "z"]] - place, axis=1).argmin()])
-    lines = mass_lines(stages.study.tests[0].model, node, suggestion.change)
+    lines = mass_lines(model, node, suggestion.change)
     return Candidate("mass", f"point {what}", place, np.empty(0), (), lines)
 
 

@@ -16,6 +16,8 @@ _SOURCES = {
     "sensor_mass": ("Sensors' mass", "Weigh a sensor (test.sensor_mass)"),
     "window": ("Window", "State the window (test.window_decay)"),
     "model_form": ("Model's form", "Refine the model and its supports"),
+    "mesh": ("Mesh", "Check it against a finer one (model.mesh_error)"),
+    "added_masses": ("Added masses", "Measure the places (test.position)"),
     "prior": ("Prior", "More modes or sensors"),
     "disagreement": ("Other fits", "See the movement and the starts below"),
 }

@@ -58,6 +58,7 @@ def level_rows(trial: Trial, gains: Gains, assumed: Assumptions) -> Rows:
         *gains.sources(moves(lambda block: block.pull.sum(axis=1).T @ block.incidence)),
         Source("places", "placing", moves(by_place), Size.fixed(assumed.position)),
         Source("bands", "model_form", by_band, Size.fixed(_FORM)),
+        Source("mesh", "mesh", by_band.sum(axis=1, keepdims=True), Size.fixed(assumed.mesh_error)),
     ]
     if assumed.sensor_mass is None:
         accelerance = max(block.accelerance for block in blocks)

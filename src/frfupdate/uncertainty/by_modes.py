@@ -4,7 +4,7 @@ import numpy as np
 
 from frfupdate.uncertainty.gains import Gains
 from frfupdate.uncertainty.linear_model import Rows, Size, Source
-from frfupdate.uncertainty.model_form import form_sources
+from frfupdate.uncertainty.model_form import form_sources, mesh_sources
 from frfupdate.uncertainty.mounting import (
     SENSOR_MASS,
     added_mass_sources,
@@ -35,6 +35,7 @@ def modal_rows(pairs: PairedModes, gains: Gains, supports: list[Yielding]) -> Ro
         *placing_sources(pairs, gains, assumed.position),
         *added_mass_sources(pairs, assumed.position),
         *form_sources(pairs),
+        *mesh_sources(pairs, assumed.mesh_error),
         *([each.source for each in supports] or [ground_springs(pairs)]),
     ]
     for each in supports:

@@ -12,6 +12,7 @@ MATRICES = "matrices"
 FREQUENCIES = "frequencies"
 SHAPES = "shapes"
 DAMPING = "damping"
+MESH = "mesh"
 
 # All sizes are relative.
 _MATRICES = Size(0.001, 0.0007, 0.2)
@@ -19,6 +20,7 @@ _FREQUENCIES = Size(0.0004, 0.0002, 0.3)  # alone, as those of a coarse mesh err
 _SHAPES = Size(0.0015, 0.0005, 1.0)  # at single DOFs, over the shape's rms
 _CONSTANTS = Size(0.001, 0.0003, 1.0)  # of single channels
 _DAMPING = Size(0.03, 0.01, 3.0)
+_WORST_MESH = 0.1
 
 _MIXING_REACH = 3.0  # times the highest pair's frequency: modes above that hardly mix into the pairs
 _MOST_MIXED_MODES = 60
@@ -44,6 +46,19 @@ def form_sources(pairs: PairedModes) -> list[Source]:
         Source(DAMPING, ACCOUNT, pairs.rows(damping=one_by_one * damping), _DAMPING),
     ]
     return [source for source in sources if source.effects.any()]
+
+
+def mesh_sources(pairs: PairedModes, mesh_error: float) -> list[Source]:
+    """A mesh errs the same way in all its modes, and more in the higher ones.
+
+    A modulus absorbs what the modes share, so only the growth can show a larger error than was said.
+    """
+    if not mesh_error:
+        return []
+    natural_hz = pairs.partners.natural_hz
+    effects = pairs.rows(log_hz=np.column_stack([np.ones(len(natural_hz)), natural_hz / natural_hz.max()]))
+    size = Size(mesh_error, mesh_error, max(mesh_error, _WORST_MESH))
+    return [Source(MESH, MESH, effects, size, keys=((pairs.test.family, 0), (pairs.test.family, 1)))]
 
 
 def _random_matrices(pairs: PairedModes) -> np.ndarray:

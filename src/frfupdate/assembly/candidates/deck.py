@@ -1,6 +1,7 @@
 """A deck's candidates: its sets, patches of its mesh, and the elements at its supports."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _MOST_SETS = 200  # the patches stand in for any further ones
 _MOST_SUPPORTS = 12
 _WHOLE_FACE = 0.3  # of the elements: where more touch one support, it is a plane of symmetry
 _MARGIN = 5e-5  # of the mesh's size
+_PLAUSIBLE_HINGE = 2.0  # to first order, a support can take away more than its elements' stiffness
 _HINGE = {"initial": 1.0, "bounds": [0.02, 2.0], "scale": "log"}
 # The family of elements that has no share in each matrix.
 _WITHOUT: dict[Kind, str] = {"stiffness": "mass", "mass": "spring"}
@@ -58,11 +60,13 @@ def deck_parts(solver: DeckSolver, values: Mapping[str, float]) -> Parts:
             members = region.members & has_share
             if members.any() and not (region.is_support and kind == "mass"):
                 factors = tuple(factor_name(kind, cell) for cell in np.unique(cell_of[members]).tolist())
-                what = "support" if region.is_support else kind
                 centre = centres[members].mean(axis=0)
-                candidates.append(
-                    Candidate(what, region.subject, centre, numbers[members], factors, _lines(region, kind))
+                candidate = Candidate(
+                    kind, region.subject, centre, numbers[members], factors, _lines(region, kind)
                 )
+                if region.is_support:
+                    candidate = replace(candidate, kind="support", plausible=_PLAUSIBLE_HINGE)
+                candidates.append(candidate)
     return Parts(scaled_system(solver, solver.model.changes(values), scalings), candidates)
 
 

@@ -1,6 +1,6 @@
-"""A structure's candidates: its groups, its members, patches of members, and its springs and masses."""
+"""A structure's candidates: its groups, members and patches, its springs, and a mass at each node."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,15 +8,17 @@ import numpy as np
 
 from frfupdate.assembly.candidates.lines import FACTOR, inline, parameter_name, quoted, snippet
 from frfupdate.models.candidates import Candidate, Parts, factor_name
-from frfupdate.models.expression import Expression, scalar
+from frfupdate.models.expression import scalar
 from frfupdate.models.structure.assembly import assemble
-from frfupdate.models.structure.description import Structure
-from frfupdate.models.structure.geometry import locate
+from frfupdate.models.structure.description import Connector, PointMass, Structure
+from frfupdate.models.structure.geometry import evaluate, locate
+from frfupdate.models.system import Damping
 from frfupdate.placement.patches import patches_of
 from frfupdate.study.structure import StructureModel
 from frfupdate.study.structure_description import describe
 
 _MOST_SINGLE_MEMBERS = 300  # beyond this, the smallest patches take their place
+_PLAUSIBLE_MASS = 0.05  # of the structure's
 _LISTED_MEMBERS = 3
 _NO_ELEMENTS = np.empty(0, int)
 
@@ -56,23 +58,37 @@ def structure_parts(model: StructureModel, folder: Path, values: Mapping[str, fl
     ]
     connectors = list(structure.connectors)
     for number, spring in enumerate(structure.connectors):
-        if spring.kind == "stiffness" and not isinstance(spring.value, Expression) and spring.value:
+        (stiffness,) = evaluate([spring.value], values).tolist()
+        if spring.kind == "stiffness" and stiffness > 0:
             factor = factor_name("spring", number)
             connectors[number] = spring._replace(value=spring.value * scalar(factor))
-            nodes = [node for node in (spring.start, spring.end) if node is not None]
-            subject = f"spring {'-'.join(map(str, nodes))} {spring.direction}"
-            name = parameter_name(subject)
-            entry = inline({"nodes": nodes, "direction": spring.direction, "stiffness": name})
-            parameter = {
-                "initial": spring.value,
-                "bounds": [spring.value / 10, spring.value * 10],
-                "scale": "log",
-            }
-            lines = snippet(["springs:", f"  - {entry}  # in place of the present one"], name, parameter)
-            centre = np.mean([places[node] for node in nodes], axis=0)
-            candidates.append(Candidate("stiffness", subject, centre, _NO_ELEMENTS, (factor,), lines))
-    changed = replace(structure, members=tuple(members), connectors=tuple(connectors))
+            candidates.append(_of_spring(spring, stiffness, factor, places))
+
+    masses = list(structure.masses)
+    weight = assemble(structure, Damping()).total_mass
+    plausible = _PLAUSIBLE_MASS * float(evaluate([weight or 1.0], values)[0])
+    for node, place in places.items() if len(places) <= _MOST_SINGLE_MEMBERS else []:
+        factor = factor_name("point", node)
+        masses.append(PointMass(node, scalar(factor) - 1.0, (0.0, 0.0, 0.0)))
+        subject = f"point mass at node {node}"
+        candidates.append(
+            Candidate("mass", subject, np.array(place), _NO_ELEMENTS, (factor,), "", plausible, node)
+        )
+    changed = replace(structure, members=tuple(members), connectors=tuple(connectors), masses=tuple(masses))
     return Parts(assemble(changed, model.damping.build()), candidates)
+
+
+def _of_spring(
+    spring: Connector, stiffness: float, factor: str, places: Mapping[int, Sequence[float]]
+) -> Candidate:
+    nodes = [node for node in (spring.start, spring.end) if node is not None]
+    subject = f"spring {'-'.join(map(str, nodes))} {spring.direction}"
+    name = parameter_name(subject)
+    entry = inline({"nodes": nodes, "direction": spring.direction, "stiffness": name})
+    parameter = {"initial": stiffness, "bounds": [stiffness / 10, stiffness * 10], "scale": "log"}
+    lines = snippet(["springs:", f"  - {entry}  # in place of the present one"], name, parameter)
+    centre = np.mean([places[node] for node in nodes], axis=0)
+    return Candidate("stiffness", subject, centre, _NO_ELEMENTS, (factor,), lines)
 
 
 def _regions(structure: Structure, centres: np.ndarray) -> Iterator[tuple[str, list[int]]]:

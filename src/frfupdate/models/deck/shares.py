@@ -45,7 +45,7 @@ def shares_of(
                 if colour is None:
                     continue
                 difference = getattr(export, kind) - getattr(whole, kind)
-                parts = _parts(difference, nodes[kind][colour], _rows_of(mesh, whole.labels.nodes))
+                parts = _parts(difference, nodes[kind][colour], mesh, whole.labels.nodes)
                 if parts is None:
                     # Ties and couplings have joined regions that the mesh shows apart.
                     waiting[kind] += [colour[::2], colour[1::2]]
@@ -74,10 +74,6 @@ def _nodes_of(mesh: Mesh, regions: Regions) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(entries[0])), entries), shape=(len(regions), len(mesh.nodes) + 1))
 
 
-def _rows_of(mesh: Mesh, nodes: np.ndarray) -> np.ndarray:
-    return np.where(np.isin(nodes, mesh.nodes), mesh.rows(nodes), len(mesh.nodes))
-
-
 def _colours(nodes: sparse.csr_array) -> list[list[int]]:
     """Lists of regions that do not touch, by greedy colouring."""
     touching = (nodes @ nodes.T).tolil().rows
@@ -90,15 +86,23 @@ def _colours(nodes: sparse.csr_array) -> list[list[int]]:
 
 
 def _parts(
-    difference: sparse.csr_array, nodes: sparse.csr_array, node_of_equation: np.ndarray
+    difference: sparse.csr_array, nodes: sparse.csr_array, mesh: Mesh, node_of_equation: np.ndarray
 ) -> list[sparse.csr_array] | None:
     """One for each row of `nodes`; None unless each connected part lies in one region, and each has one."""
     if nodes.shape[0] == 1:
         return [difference]
     size = difference.shape[0]
-    part_count, part_of = connected_components(difference, directed=False)
+    # By nodes, since an element's inner modes may be coupled to the rest in only some directions.
+    labelled, label_of = np.unique(node_of_equation, return_inverse=True)
+    rows, columns = difference.nonzero()
+    links = sparse.coo_array(
+        (np.ones(len(rows), bool), (label_of[rows], label_of[columns])), (len(labelled),) * 2
+    )
+    part_count, part_of_node = connected_components(links, directed=False)
+    part_of = part_of_node[label_of]
     changed = np.flatnonzero(np.diff(difference.indptr))
-    entries = (part_of[changed], node_of_equation[changed])
+    own = node_of_equation[changed]
+    entries = (part_of[changed], np.where(np.isin(own, mesh.nodes), mesh.rows(own), len(mesh.nodes)))
     touches = sparse.csr_array((np.ones(len(changed)), entries), (part_count, nodes.shape[1])) @ nodes.T
     regions_touched = np.diff(touches.indptr)
     if (regions_touched[part_of[changed]] != 1).any() or len(np.unique(touches.indices)) < nodes.shape[0]:
