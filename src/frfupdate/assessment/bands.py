@@ -10,10 +10,11 @@ from frfupdate.frf import ROTATIONS, Dof, Grid, decibels
 from frfupdate.models.model import Response
 from frfupdate.modes import ModeSet
 from frfupdate.seeds import stream
+from frfupdate.uncertainty.estimate import Estimate
 from frfupdate.uncertainty.linear_model import square_root
 from frfupdate.uncertainty.misfit import Misfit
 from frfupdate.uncertainty.model_form import DAMPING, MATRICES
-from frfupdate.uncertainty.mounting import USUAL_WAVE_NUMBER
+from frfupdate.uncertainty.mounting import SENSOR_MASS, USUAL_WAVE_NUMBER
 
 _DRAWS = 400
 _EDGES = (0.025, 0.975)
@@ -41,6 +42,7 @@ class Doubts(NamedTuple):
     damping: float = 0.0
     calibration: float = 0.0
     position: float = 0.0  # in m
+    sensor_mass: float | None = None  # in kg; None unless the errors were estimated from paired modes
 
 
 def doubts_of(evidence: Evidence, spread: Spread) -> Doubts:
@@ -82,7 +84,15 @@ def doubts_of(evidence: Evidence, spread: Spread) -> Doubts:
         shapes=misfit.shapes,
         damping=sizes.get(DAMPING, 0.0),
         position=sizes.get("places", 0.0),
+        sensor_mass=_sensor_mass(estimate),
     )
+
+
+def _sensor_mass(estimate: Estimate) -> float:
+    """It is hard to tell from the structure's own, so its estimate leans on what was expected."""
+    source = estimate.posterior.rows.source(SENSOR_MASS)
+    amount = estimate.amount(SENSOR_MASS)
+    return float(np.hypot(amount[1], source.size.expected)) if source and amount else 0.0
 
 
 def band(
@@ -146,9 +156,12 @@ def _drawn(
     by_mode = (_DRAWS, len(chosen))
 
     log_hz = doubts.values @ derivatives.log_hz.T
-    if is_paired.any():
-        # A modulus is open by as much as the mesh may err, but the two together are fixed by the test.
+    if doubts.sensor_mass is not None and is_paired.any():
+        # A modulus is open by as much as the mesh or the sensors' mass is, but the test fixes them together.
         log_hz -= log_hz[:, is_paired].mean(axis=1, keepdims=True)
+        if not is_measured:
+            at_sensors = modes.shapes[len(modes.dofs) - len(doubts.measured) :]
+            log_hz += random.normal(0, doubts.sensor_mass, (_DRAWS, 1)) * np.sum(at_sensors**2, axis=0) / 2
     log_hz += random.normal(0, np.where(is_paired, np.hypot(doubts.frequencies, missed), unmeasured), by_mode)
     damping = np.abs(modes.damping + doubts.values @ derivatives.damping.T)
     scatter = np.where(is_paired, doubts.damping, _UNMEASURED_DAMPING * (doubts.frequencies > 0))

@@ -12,11 +12,11 @@ from frfupdate.frf import ROTATIONS, Dof
 from frfupdate.models.candidates import Candidate, Parts
 from frfupdate.models.dense import DenseModel
 from frfupdate.parameters import Parameter, ParameterSpace
-from frfupdate.uncertainty.estimate import estimate
+from frfupdate.uncertainty.estimate import Estimate, estimate, rows_of
 from frfupdate.uncertainty.linear_model import Size, Source
 from frfupdate.uncertainty.model_form import ACCOUNT
 from frfupdate.uncertainty.mounting import mass_effects
-from frfupdate.uncertainty.paired_modes import FREQUENCY, PairedModes
+from frfupdate.uncertainty.paired_modes import FREQUENCY, PairedModes, paired_modes
 from frfupdate.uncertainty.supports import yielding_supports
 from frfupdate.updating.objective import Objective
 from frfupdate.updating.problem import Problem, Trial
@@ -46,11 +46,13 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
     candidates = next((each.candidates for each in parts if each is not None), [])
     found = estimate(problem, point)
     subjects: list[Candidate | AtPoints] = list(candidates)
-    if found is not None and found.all_pairs:
-        rows = found.posterior.rows
-        further, at_points = _at_points(found.all_pairs, all(each.node is None for each in candidates))
+    every = _on_rigid_supports(found) if found is not None and found.all_pairs else None
+    assumed = problem.tests[0].assumptions
+    if found is not None and every and assumed:
+        rows, _, _ = rows_of(every, assumed)
+        further, at_points = _at_points(every, all(each.node is None for each in candidates))
         subjects += further
-        columns = np.vstack([_on_modes(pairs, parts[pairs.number], candidates) for pairs in found.all_pairs])
+        columns = np.vstack([_on_modes(pairs, parts[pairs.number], candidates) for pairs in every])
         effects = Effects(*map(np.hstack, zip(_of_factors(columns, candidates), at_points, strict=True)))
         below = len(rows.residual) - len(effects.columns)
         effects = effects._replace(columns=np.pad(effects.columns, ((0, below), (0, 0))))
@@ -70,6 +72,12 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
         Suggestion(subjects[each], shares[each], scores.amounts[each], group)
         for each, group in scores.ranked()
     ]
+
+
+def _on_rigid_supports(found: Estimate) -> list[PairedModes] | None:
+    """The estimate may have let the supports stand in for the fault, which is no place to linearize at."""
+    errors = [replace(each, support_flexibilities=()) for each in found.all_errors]
+    return paired_modes(found.all_pairs[0].trial.problem.with_errors(errors).at(found.point.clip(-1, 1)))
 
 
 def _of_factors(columns: np.ndarray, candidates: Sequence[Candidate]) -> Effects:

@@ -57,7 +57,7 @@ def _with_most_pairs(problem: Problem, point: np.ndarray) -> Estimate | None:
     identified = sum(len(test.identified.modes.natural_hz) for test in problem.tests if test.identified)
     if found is None or _paired(found) == identified:
         return found
-    for _, start in from_pairs(problem, point):
+    for _, start in from_pairs(problem):
         if sum(len(each.pairing.test) for each in paired_modes(problem.at(start)) or ()) > _paired(found):
             other = estimate(problem, start)
             if other is not None and _paired(other) > _paired(found) and not Misfit.of(other).is_gross:

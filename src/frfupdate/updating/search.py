@@ -100,11 +100,7 @@ def search(
     variance = noise.variance_before_fit(problem)
     blurred = [Objective(problem, blur, variance) for blur in BLURS]
     sharp = Objective(problem, 0.0, variance)
-    hints = (
-        [*hints, *from_pairs(problem, problem.space.to_point(problem.space.initial), descent)]
-        if starts is None
-        else hints
-    )
+    hints = [*hints, *from_pairs(problem, descent)] if starts is None else hints
     ends = [Start(origin, *descent(sharp, point, _FINE)) for origin, point in hints]
     for number, (origin, point) in enumerate(_origins(problem, seed, starts or MOST_STARTS), 1):
         progress(f"start {number}")
@@ -133,11 +129,12 @@ def polish(problem: Problem, answer: Answer, descent: Descent = descend) -> Answ
     return Answer(point, answer.starts, noise.variance(problem.at(point)))
 
 
-def from_pairs(problem: Problem, initial: np.ndarray, descent: Descent = descend) -> list[Hint]:
+def from_pairs(problem: Problem, descent: Descent = descend) -> list[Hint]:
     """The fit of the modes alone. Their shapes say which peak is which, however far off the model is."""
     if all(test.mode_sets == test.given_modes for test in problem.tests):
         return []
     tests = tuple(replace(test, blocks=(), given_modes=test.mode_sets) for test in problem.tests)
+    initial = problem.space.to_point(problem.space.initial)
     if any(response.normal_modes(()) is None for response in problem.at(initial).responses):
         return []
     # Modes leave the level open, and the weak prior keeps it where it was.
