@@ -12,6 +12,8 @@ _SPARE_VECTORS = 256  # of room, so that the storage is seldom copied
 _DEPENDENT = 1e-9  # below this, a direction is no new one
 _NEGATIVE_ENERGY = 1e-3  # a negative one beyond this is a fault of the model
 _ROUND_OFF = 1e-10  # of the largest
+_FAINT = 1e-6
+_SECOND_TOLERANCE = 0.1
 _NOISE_MARGIN = 10  # over the most negative one, which shows the actual round-off
 
 
@@ -84,10 +86,16 @@ class EnergyBasis:
         )
         kept = np.flatnonzero(values > noise)[::-1]
         mix = scale[:, None] * axes[:, kept] / np.sqrt(values[kept])
-        new = slice(self._count, self._count + len(kept))
+        is_faint = values[kept] < _FAINT
+        faint = vectors @ mix[:, is_faint]
+        mix = mix[:, ~is_faint]
+        new = slice(self._count, self._count + mix.shape[1])
         for rows, columns in zip(self._rows, (vectors, forces, inertia), strict=False):
             np.matmul(mix.T, columns.T, out=rows[new])
         self._count = new.stop
+        if is_faint.any():
+            # Scaling these up has scaled up their round-off too, so they start again at their new length.
+            self._add(faint, _SECOND_TOLERANCE)
 
 
 class Subspace(EnergyBasis):
