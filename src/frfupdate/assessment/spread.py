@@ -8,6 +8,7 @@ import numpy as np
 from frfupdate.assessment.jackknife import Refit
 from frfupdate.uncertainty.estimate import Estimate
 from frfupdate.uncertainty.linear_model import invert
+from frfupdate.uncertainty.model_form import MESH
 from frfupdate.updating.covariance import IGNORANCE, Information
 from frfupdate.updating.problem import Problem
 from frfupdate.updating.search import Answer
@@ -66,6 +67,10 @@ def spread_of(
         variances = estimate.posterior.variances_by_account()
         if problem.priors is None:
             variances["noise"] += variances.pop("prior")  # what no data touch at all
+        if estimate.mesh_shifts:
+            shifts = np.array(estimate.mesh_shifts)
+            covariance = covariance + shifts.T @ shifts
+            variances[MESH] = np.sum(shifts**2, axis=0)
         window_shift = estimate.window_shift
 
     if estimate is None or not estimate.all_pairs:

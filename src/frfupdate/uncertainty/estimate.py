@@ -14,7 +14,8 @@ from frfupdate.uncertainty.by_levels import level_rows
 from frfupdate.uncertainty.by_modes import WINDOW, modal_rows
 from frfupdate.uncertainty.gains import GAINS, Gains
 from frfupdate.uncertainty.joint import joined
-from frfupdate.uncertainty.linear_model import Posterior, Rows, solve, square_root
+from frfupdate.uncertainty.linear_model import Posterior, Rows, Source, solve, square_root
+from frfupdate.uncertainty.model_form import FREQUENCIES, MATRICES, MESH
 from frfupdate.uncertainty.mounting import SENSOR_MASS, loaded_dofs
 from frfupdate.uncertainty.paired_modes import PairedModes, paired_modes
 from frfupdate.uncertainty.supports import Yielding, flexibilities_of, yielding_supports
@@ -49,6 +50,9 @@ class Estimate:
     window_shift: np.ndarray
     contradicts_weighing: bool = False  # and so was made without it
     if_weighed: tuple[np.ndarray, ...] = ()  # where the point would then lie, had the weighing been right
+    mesh_shifts: tuple[
+        np.ndarray, ...
+    ] = ()  # of the point, by one standard deviation of each error of the mesh
     test: int = 0  # the one that `errors` and `pairs` are of
 
     @property
@@ -124,7 +128,7 @@ def _by_modes(problem: Problem, start: np.ndarray, assumed: Assumptions) -> Esti
         if pairs is None:
             break
         rows, gains, supports = rows_of(pairs, assumed)
-        posterior = solve(rows, belief, sizes)
+        posterior = solve(rows.without(MESH), belief, sizes)
         sizes = dict(posterior.sizes)
         posterior, unseen, effects = _without_unseen_window(posterior)
 
@@ -138,10 +142,22 @@ def _by_modes(problem: Problem, start: np.ndarray, assumed: Assumptions) -> Esti
             )
         final = replace(posterior, belief=_belief(problem, start, IGNORANCE))
         found = Estimate(point + step, tuple(errors), final, gains, pairs, unseen, final.shift_by(effects))
+        found = replace(found, mesh_shifts=_mesh_shifts(final, rows.source(MESH)))
         if number and np.all(np.abs(step) <= _CONVERGED * np.sqrt(posterior.covariance.diagonal())):
             break
         point = np.clip(point + step * _LONGEST_STEP / np.abs(step).max(initial=_LONGEST_STEP), -1, 1)
     return found
+
+
+def _mesh_shifts(posterior: Posterior, mesh: Source | None) -> tuple[np.ndarray, ...]:
+    """The updated deck should match the test, so the mesh's error is left to the parameters, as a doubt.
+
+    A model that misses single frequencies by more than was said of its mesh is likely to miss them all by that.
+    """
+    if mesh is None:
+        return ()
+    size = max(mesh.size.expected, np.hypot(posterior.sizes[MATRICES], posterior.sizes[FREQUENCIES]))
+    return tuple(posterior.shift_by(size * mesh.effects).T)
 
 
 def _by_levels(problem: Problem, point: np.ndarray, assumed: Assumptions) -> Estimate:

@@ -20,7 +20,6 @@ _FREQUENCIES = Size(0.0004, 0.0002, 0.3)  # alone, as those of a coarse mesh err
 _SHAPES = Size(0.0015, 0.0005, 1.0)  # at single DOFs, over the shape's rms
 _CONSTANTS = Size(0.001, 0.0003, 1.0)  # of single channels
 _DAMPING = Size(0.03, 0.01, 3.0)
-_WORST_MESH = 0.1
 
 _MIXING_REACH = 3.0  # times the highest pair's frequency: modes above that hardly mix into the pairs
 _MOST_MIXED_MODES = 60
@@ -49,16 +48,16 @@ def form_sources(pairs: PairedModes) -> list[Source]:
 
 
 def mesh_sources(pairs: PairedModes, mesh_error: float) -> list[Source]:
-    """A mesh errs the same way in all its modes, and more in the higher ones.
-
-    A modulus absorbs what the modes share, so only the growth can show a larger error than was said.
-    """
+    """A mesh errs the same way in all its modes, and more in the higher ones."""
     if not mesh_error:
         return []
     natural_hz = pairs.partners.natural_hz
     effects = pairs.rows(log_hz=np.column_stack([np.ones(len(natural_hz)), natural_hz / natural_hz.max()]))
-    size = Size(mesh_error, mesh_error, max(mesh_error, _WORST_MESH))
-    return [Source(MESH, MESH, effects, size, keys=((pairs.test.family, 0), (pairs.test.family, 1)))]
+    return [
+        Source(
+            MESH, MESH, effects, Size.fixed(mesh_error), keys=((pairs.test.family, 0), (pairs.test.family, 1))
+        )
+    ]
 
 
 def _random_matrices(pairs: PairedModes) -> np.ndarray:
