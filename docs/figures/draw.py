@@ -1,10 +1,11 @@
 """Redraws the figures of the docs.
 
-Usage: python docs/figures/draw.py [--frame RESULTS] [--audit RESULTS] [--rules]
+Usage: python docs/figures/draw.py [--garteur RESULTS] [--frame RESULTS] [--audit RESULTS] [--rules]
 """
 
 import argparse
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,6 +29,7 @@ STAGES = {
     "5. Updating": ["update_with_noise", "update_without_noise", "check_updates"],
     "6. Rendering": ["render_diagrams", "render_figures", "render_tables", "render_paper_report"],
 }
+SHOWN_PAIRS = 4
 CURVES = {
     "measured": {"color": style.MEASURED, "linewidth": 2.0},
     "initial": {"color": style.INITIAL, "linewidth": 0.9, "linestyle": "--"},
@@ -47,6 +49,19 @@ def overlay(results):
     figure.axes[0].set_ylabel("Accelerance, (m/s²)/N")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
+
+
+def pairs_of_modes(report, target):
+    """The first rows of a report's small pictures, as Chromium shows them with scripts off."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1100, "height": 900}, java_script_enabled=False)
+        page.goto(report.resolve().as_uri())
+        first = page.locator(".shapes").bounding_box()
+        cut = page.locator(".shapes > figure").nth(SHOWN_PAIRS).bounding_box()
+        page.screenshot(path=target, full_page=True, clip=first | {"height": cut["y"] - first["y"]})
 
 
 def audit(results):
@@ -80,6 +95,7 @@ def rule_graph():
 
 def main():
     parser = argparse.ArgumentParser(description="Redraws the figures of the docs.")
+    parser.add_argument("--garteur", type=Path, help="the results of examples/garteur; needs Chromium")
     parser.add_argument("--frame", type=Path, help="the results of examples/three_storey_frame")
     parser.add_argument("--audit", type=Path, help="the results of the audit")
     parser.add_argument("--rules", action="store_true", help="the rule graph, which needs Graphviz")
@@ -92,6 +108,8 @@ def main():
             figures |= audit(arguments.audit)
     for name, figure in figures.items():
         (FOLDER / f"{name}.png").write_bytes(style.render(figure, "png", dpi=130))
+    if arguments.garteur:
+        pairs_of_modes(arguments.garteur / "report.html", FOLDER / "garteur.png")
     if arguments.rules:
         (FOLDER / "rules.png").write_bytes(rule_graph())
 

@@ -9,6 +9,7 @@ from commands import frfupdate
 from deck_formats import (
     CLAMPED_ROOT,
     DENSITY,
+    MAT1,
     MODULUS,
     STRIP_MASS,
     bending_hz,
@@ -19,6 +20,7 @@ from deck_formats import (
 
 from frfupdate import api
 from frfupdate.assembly.deck import parametrize
+from frfupdate.assembly.deck_checks import deck_findings
 from frfupdate.errors import InputError
 from frfupdate.formats.decks.files import read_deck
 from frfupdate.models.deck.by_modes import linearized
@@ -165,6 +167,7 @@ def test_init_writes_a_study_that_check_runs_and_whose_comments_work(tmp_path):
     [
         ([MATERIAL | {"material": "stel"}], {}, "no material stel; did you mean 'steel'"),
         ([MATERIAL], {"units": "SI"}, "state the deck's units in model.units"),
+        ([THICKNESS | {"thickness": 2.0}], {}, "write it in SI units"),
         ([{"material": "steel", "E1": "modulus"}], {}, "element 1 has no `E1`"),
         ([MATERIAL, {"elements": "ALL", "E": 2e11}], {}, "an earlier entry sets the `E`"),
         ([ROOT | {"box": [[5, 5, 5], [40, 40, 40]]}], {}, "a `box` is in m"),
@@ -199,3 +202,31 @@ def test_a_spring_on_a_rotation_has_its_own_unit(tmp_path):
     assert changes(8)[0].value == pytest.approx(2000)  # N mm/rad
     with pytest.raises(InputError, match="only some of these springs"):
         changes("CELAS2")
+
+
+@needs_ccx
+def test_a_known_mass_loads_a_reduced_deck_in_all_directions(tmp_path):
+    path = study_of(tmp_path, [ROOT], keyword_strip("C3D20"), truth={"root": 0.8})
+    study = yaml.safe_load(path.read_text())
+    test = {"measurements": study.pop("measurements")}
+    tip = int(test["measurements"][0]["simulated"]["channels"][0].partition("Z")[0])
+    study["configurations"] = {"bare": test, "loaded": test | {"masses": [{"point": tip, "mass": 0.01}]}}
+    path.write_text(yaml.safe_dump(study))
+    results = api.update(path)
+    assert results.summary["verdict"] == "supported"
+    assert results.values["root"] == pytest.approx(0.8, rel=1e-3)
+    # Rayleigh's estimate for a cantilever with a mass at its tip.
+    first_hz = results.pairs.groupby("configuration")["updated_hz"].min()
+    assert first_hz["loaded"] / first_hz["bare"] == pytest.approx(
+        (1 + 0.01 / (236 * STRIP_MASS)) ** -0.5, rel=0.02
+    )
+
+
+def test_unlikely_densities_are_named(tmp_path):
+    (tmp_path / "strip.bdf").write_text(bulk_strip())
+    model = DeckModel(kind="deck", file="strip.bdf")
+    (finding,) = deck_findings(read_deck(tmp_path / "strip.bdf"), model)
+    assert finding.subject == "model.units" and "mm-tonne-s" in finding.message
+    (tmp_path / "strip.bdf").write_text(bulk_strip().replace(MAT1, "MAT1,7,2.1+5,,.3"))
+    (finding,) = deck_findings(read_deck(tmp_path / "strip.bdf"), model)
+    assert finding.code.name == "massless_elements"

@@ -163,7 +163,7 @@ def test_configurations_give_the_same_tables_through_the_workflow(tmp_path):
             {"configurations": {"a": {"measurements": simulated()}}, "measurements": simulated()},
             "each has its own",
         ),
-        ({"measurements": simulated(), "predict": ["9X/1X"]}, "9X. is not in the model"),
+        ({"measurements": simulated(), "predict": ["9X/1X"]}, "predict: the model has no DOF 9X"),
     ],
 )
 def test_a_mistake_is_named(keys, message):

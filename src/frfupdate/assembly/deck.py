@@ -9,14 +9,10 @@ from frfupdate.errors import InputError
 from frfupdate.formats.decks.deck import Deck, Property
 from frfupdate.formats.decks.files import read_deck
 from frfupdate.formats.units import unit_system
-from frfupdate.models.deck.parametrized import FACTORS, MODULI, Assignment, ParametrizedDeck, unit_for
+from frfupdate.models.deck.parametrized import FACTORS, Assignment, ParametrizedDeck, unit_for
 from frfupdate.models.expression import Binding
 from frfupdate.study.deck import DeckModel, PropertySection
 from frfupdate.study.fields import suggestion
-
-# A value so many times the deck's own, or so small a share of it, is in another unit.
-_OTHER_UNIT = 300.0
-_WITH_UNITS: tuple[Property, ...] = (*MODULI, "density", "thickness")
 
 
 def parametrize(model: DeckModel, folder: Path, binding: Binding) -> ParametrizedDeck:
@@ -35,19 +31,6 @@ def parametrize(model: DeckModel, folder: Path, binding: Binding) -> Parametrize
                 raise InputError(f"{place}: only some of these springs act on rotations; set each kind apart")
             assignments.append(Assignment(name, elements, bound, unit))
     return ParametrizedDeck(deck, units, tuple(assignments))
-
-
-def check_units(model: ParametrizedDeck, initial: Mapping[str, float]) -> None:
-    """Refuse values that cannot be meant, since the deck's own are of another order."""
-    for assignment, change in zip(model.assignments, model.changes(initial), strict=True):
-        if change.property in _WITH_UNITS:
-            own = float(np.median(model.deck.values(change.property, change.elements)))
-            if own > 0 and not 1 / _OTHER_UNIT < change.value / own < _OTHER_UNIT:
-                raise InputError(
-                    f"model.properties: {change.property} is set to {change.value * assignment.unit:g} in SI "
-                    f"units, but the deck has {own:g}, which is {own * assignment.unit:g} in SI; state the "
-                    "deck's units in model.units, as in mm-tonne-s, and keep the study in SI"
-                )
 
 
 def _chosen(deck: Deck, entry: PropertySection, length: float, place: str) -> np.ndarray:

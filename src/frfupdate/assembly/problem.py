@@ -46,6 +46,11 @@ class Setup(Section):
     own_dofs: dict[str, str] = {}
     placing: Remarks = Field(default_factory=Remarks)  # on its points
 
+    @property
+    def predicted_dofs(self) -> tuple[Dof, ...]:
+        """Both ends of each predicted channel, unsigned."""
+        return tuple(Dof.parse(end).unsigned for channel in self.predict for end in channel.split("/"))
+
     def test(self, measured: Measured) -> VibrationTest:
         """The measurements, with what is chosen of them and what is known of their errors."""
         test = chosen_test(self.fit, measured)

@@ -1,4 +1,4 @@
-"""What `frfupdate init` can tell of a deck: its units, and the properties that could be parameters."""
+"""The properties of a deck that could be parameters."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,12 +8,8 @@ import numpy as np
 from frfupdate.assembly.candidates.lines import FACTOR, parameter_name
 from frfupdate.formats.decks.deck import Deck, Property
 from frfupdate.formats.units import unit_system
-from frfupdate.models.deck.parametrized import MODULI, unit_for, unit_of
+from frfupdate.models.deck.parametrized import MODULI, unit_for
 
-_USUAL_UNITS = ("SI", "mm-tonne-s", "mm-kg-ms", "mm-kg-s", "mm-g-ms", "in-lbf-s")
-# Between those of steel and aluminium, in SI.
-_USUAL_DENSITY = 4500.0
-_USUAL_WAVE_SPEED = 5000.0
 _MOST_LISTED = 100  # materials, and sets
 # The bounds, over the deck's value.
 _OF_MATERIALS: dict[Property, tuple[float, float]] = {
@@ -35,24 +31,6 @@ class Possible(NamedTuple):
     name: str
     parameter: dict[str, Any]
     is_chosen: bool = False  # whether the study starts with it
-
-
-def likeliest_units(deck: Deck) -> str:
-    """Those in which its materials come nearest to ordinary ones."""
-    numbers, _ = deck.mesh.centres()
-    moduli = np.fmax(deck.values("E", numbers), deck.values("E1", numbers))
-    densities = deck.values("density", numbers)
-    has_both = (moduli > 0) & (densities > 0)
-    if not has_both.any():
-        return "SI"
-
-    def strangeness(name: str) -> float:
-        units = unit_system(name)
-        density = np.median(densities[has_both]) * unit_of("density", units)
-        speed = np.sqrt(np.median(moduli[has_both]) * unit_of("E", units) / density)
-        return abs(np.log(density / _USUAL_DENSITY)) + 2 * abs(np.log(speed / _USUAL_WAVE_SPEED))
-
-    return min(_USUAL_UNITS, key=strangeness)
 
 
 def possible_parameters(deck: Deck, units: str) -> Iterator[Possible]:

@@ -6,7 +6,8 @@ import shlex
 from pathlib import Path
 
 from frfupdate.assembly.candidates.lines import inline, quoted
-from frfupdate.cli.deck_survey import Possible, likeliest_units, possible_parameters
+from frfupdate.assembly.deck_checks import likeliest_units
+from frfupdate.cli.deck_survey import Possible, possible_parameters
 from frfupdate.correlation.identification import identify
 from frfupdate.errors import InputError
 from frfupdate.files import written_together

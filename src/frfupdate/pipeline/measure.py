@@ -8,12 +8,13 @@ import numpy as np
 from frfupdate.assembly.deck_solver import DeckSettings
 from frfupdate.assembly.measurement_labels import load_measurement
 from frfupdate.assembly.measurement_modes import load_modes
-from frfupdate.experiment.added_masses import mass_grids, with_added_masses
+from frfupdate.experiment.added_masses import with_added_masses
 from frfupdate.experiment.measured import Measured
 from frfupdate.experiment.simulated_noise import add_noise
 from frfupdate.formats.frf.record import Lines
-from frfupdate.frf import Frf, Grid
-from frfupdate.models.deck.routes import many_modes
+from frfupdate.frf import Channel, Frf, Grid
+from frfupdate.models.deck.by_matrices import suits_matrices
+from frfupdate.models.deck.routes import build_system, many_modes
 from frfupdate.models.reduction.exact import solve_exactly
 from frfupdate.models.system import System
 from frfupdate.parameters import ParameterSpace
@@ -89,10 +90,15 @@ def true_frfs_of(settings: MeasureSettings, system: System | None, where: Workpl
         whole = system
         if settings.deck is not None:
             solver = settings.deck.solver(where)
-            whole = solver.system_of(many_modes(solver, settings.space, settings.space.named(values)))
+            if suits_matrices(solver.model):
+                whole = build_system(solver, settings.space)
+            else:
+                whole = solver.system_of(many_modes(solver, settings.space, settings.space.named(values)))
         assert whole is not None
-        grids = [grid, *mass_grids(settings.added_masses, [grid])]
-        response = solve_exactly(whole.with_sensors(settings.sensors), settings.space.names, values, grids)
+        whole = whole.with_sensors(settings.sensors)
+        loaded = whole.dofs_at([point for point, _ in settings.added_masses])
+        at_masses = Grid(tuple(Channel(dof, dof) for dof in loaded), grid.frequency_hz[-1:])
+        response = solve_exactly(whole, settings.space.names, values, [grid, at_masses])
         return with_added_masses(response, settings.added_masses).frf(grid)
 
     return true_frfs

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from frfupdate.assembly.deck import check_units, parametrize
+from frfupdate.assembly.deck import parametrize
+from frfupdate.assembly.deck_checks import check_units, deck_findings
 from frfupdate.assembly.problem import Setup, selection_of
 from frfupdate.errors import InputError
+from frfupdate.findings import Finding
 from frfupdate.formats.points.files import read_points
 from frfupdate.frf import Dof, measured_dofs
 from frfupdate.layout import Layout, Point
@@ -21,6 +23,8 @@ from frfupdate.study.deck import DeckModel
 from frfupdate.study.fields import File
 from frfupdate.study.structure import StructureModel
 from frfupdate.study.structure_description import describe
+
+_GAP_DECIMALS = 9  # of a metre; the rest is round-off
 
 
 class PlaceSettings(Section):
@@ -39,25 +43,45 @@ def read_layout(settings: PlaceSettings, folder: Path) -> Layout:
     layout = Layout.of(settings.setup.test(measured).grids)
     if settings.model is None:
         return layout
-    mesh = _mesh(settings.model, settings.initial, folder)
+    mesh, findings = _mesh(settings.model, settings.initial, folder)
     dofs = measured_dofs(layout.grids)
     conditions = settings.setup.conditions
     if conditions is None or conditions.geometry is None:
-        return replace(layout, sensors=_on_nodes(mesh, dofs))
+        _require_points(settings.setup, mesh.nodes, "the deck has no node")
+        return replace(layout, sensors=_on_nodes(mesh, dofs), findings=findings)
 
     # Findings name the file as the study does, so that they are the same wherever it lies.
     geometry = replace(read_points(folder / conditions.geometry), source=conditions.geometry)
+    _require_points(settings.setup, geometry.numbers, f"{conditions.geometry} has no point")
     placed = place(mesh, geometry, dofs, conditions.align, conditions.position)
-    points = [Point(each.point, (each.x, each.y, each.z), each.gap, each.axes) for each in placed.points]
-    return Layout(layout.blocks, placed.sensors, tuple(points), placed.traces, placed.findings, placed.method)
+    points = [
+        Point(each.point, (each.x, each.y, each.z), round(each.gap, _GAP_DECIMALS), each.axes)
+        for each in placed.points
+    ]
+    return Layout(
+        layout.blocks, placed.sensors, tuple(points), placed.traces, findings + placed.findings, placed.method
+    )
 
 
-def _mesh(model: DeckModel | StructureModel, initial: dict[str, float], folder: Path) -> Mesh:
+def _mesh(
+    model: DeckModel | StructureModel, initial: dict[str, float], folder: Path
+) -> tuple[Mesh, tuple[Finding, ...]]:
     if model.kind == "structure":
-        return mesh_of(describe(model, folder), initial)
+        return mesh_of(describe(model, folder), initial), ()
     deck = parametrize(model, folder, {})
     check_units(deck, initial)
-    return deck.mesh
+    return deck.mesh, tuple(deck_findings(deck.deck, model))
+
+
+def _require_points(setup: Setup, known: np.ndarray, lacking: str) -> None:
+    """Those that were not measured."""
+    named = {
+        "predict": [dof.node for dof in setup.predicted_dofs],
+        "masses": [point for point, _ in setup.added_masses],
+    }
+    for key, points in named.items():
+        if len(missing := np.setdiff1d(points, known)):
+            raise InputError(f"{key}: {lacking} {missing[0]}; correct the number, or add the point")
 
 
 def _on_nodes(mesh: Mesh, dofs: tuple[Dof, ...]) -> tuple[Sensor, ...]:

@@ -41,6 +41,7 @@ def setup_of(study: Study, number: int) -> Setup:
     test = study.tests[number]
     files = [entry for entry in test.measurements if not isinstance(entry, SimulatedMeasurement)]
     gains = {channels: test.binding.get(str(gain), gain) for channels, gain in test.fit.gains.items()}
+    is_exact = study.test is None and not files
     conditions = study.conditions
     if conditions and number:
         conditions = conditions.model_copy(update={"mass": None})  # the weighing counts once
@@ -48,7 +49,7 @@ def setup_of(study: Study, number: int) -> Setup:
         fit=test.fit.model_copy(update={"gains": gains}),
         conditions=conditions,
         measured_damping=test.model.damping.measured,
-        mesh_error=test.model.mesh_error if test.model.kind == "deck" else 0.0,
+        mesh_error=test.model.mesh_error if test.model.kind == "deck" and not is_exact else 0.0,
         name=test.name,
         family=[each.model for each in study.tests].index(test.model),
         added_masses=added_masses(test),

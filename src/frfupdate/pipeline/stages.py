@@ -125,9 +125,15 @@ class Stages:
     def reduce(self, test: int = 0) -> ReduceSettings:
         """The DOFs and the band in use, but not the measured values."""
         layout = self.layouts[test]
-        binding = self.study.tests[test].binding
-        scope = Scope.of(layout.grids)
-        return ReduceSettings(space=self.study.space, scope=scope, sensors=layout.sensors, binding=binding)
+        setup = self.problem.setups[test]
+        return ReduceSettings(
+            space=self.study.space,
+            scope=Scope.of(layout.grids),
+            sensors=layout.sensors,
+            binding=self.study.tests[test].binding,
+            mass_points=tuple(point for point, _ in setup.added_masses),
+            predicted=setup.predicted_dofs,
+        )
 
     def design(self, split: str) -> DesignSettings:
         """The samples of one split: train or held_out."""

@@ -80,7 +80,7 @@ def _parts(stages: Stages, test: int, values: Mapping[str, float], where: Workpl
     if system.size > DENSE_LIMIT:
         every = {**values, **dict.fromkeys(parts.factors, 1.0)}
         full = FullSolution(
-            system, system.factors(list(every))(np.array(list(every.values()))), reducing.scope
+            system, system.factors(list(every))(np.array(list(every.values()))), reducing.scope_for(system)
         )
         full.converge()
         system = enrich(None, full, reducing.space, None).system

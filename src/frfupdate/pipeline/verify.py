@@ -68,7 +68,7 @@ def _stand_in(
     where: Workplace,
 ) -> StandIn:
     whole = settings.applied(system)
-    reduced = stand_in(whole, reduction, settings.space, settings.scope, where.progress)
+    reduced = stand_in(whole, reduction, settings.space, settings.scope_for(whole), where.progress)
     if deck is None:
         return reduced
     matrices = None if system.logarithmic else reduced

@@ -30,14 +30,10 @@ def suggestion_rows(suggestions: pd.DataFrame) -> list[dict[str, Any]]:
         alike = [
             other["rank"] for other in records if other["group"] == record["group"] and other is not record
         ]
-        is_point_mass = record["kind"] == "mass" and record["subject"].startswith("point")
-        size = record["change"]
         rows.append(
             {
                 **{key: record[key] for key in ("rank", "kind", "subject", "explains")},
-                "change": f"{change(size, 0)} kg"
-                if is_point_mass and np.isfinite(size)
-                else change(1 + size, 1),
+                "change": _first_estimate(record),
                 "alike": ", ".join(map(str, alike)),
                 "lines": "" if pd.isna(record["lines"]) else record["lines"].rstrip(),
                 "place": (record["x"], record["y"], record["z"]),
@@ -45,6 +41,16 @@ def suggestion_rows(suggestions: pd.DataFrame) -> list[dict[str, Any]]:
             }
         )
     return rows
+
+
+def _first_estimate(record: dict[Any, Any]) -> str:
+    size = record["change"]
+    if np.isfinite(size) and record["kind"] == "mass" and record["subject"].startswith("point"):
+        return f"{change(size, 0)} kg"
+    # A structure's supports are named by their DOFs, and a deck's by number.
+    if size > 0 and record["kind"] == "support" and record["subject"][:1].isdigit():
+        return f"{size:.2g} {'rad/(N m)' if 'R' in record['subject'] else 'm/N'}"
+    return change(1 + size, 1)
 
 
 def change_table(changes: pd.DataFrame, configuration: str) -> dict[str, Any]:

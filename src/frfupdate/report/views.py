@@ -52,7 +52,7 @@ def points_view(scene: Scene, results: Results) -> dict[str, Any]:
     image = canvas.surface(scene, scene.vertices, _plain(scene))
     gaps = results.points.reindex(columns=["point", "gap"]).dropna()
     gaps = gaps.sort_values("gap", ascending=False, kind="stable")
-    in_mm = [(point, figure(1000 * gap, 2)) for point, gap in gaps.itertuples(index=False)]
+    in_mm = [(point, figure(1000 * gap, 2)) for point, gap in gaps.itertuples(index=False) if gap]
     return {
         "picture": Picture(canvas.width, canvas.height, image, paths, [*axis_names, *texts]),
         "count": len(scene.labels),

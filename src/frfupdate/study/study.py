@@ -101,6 +101,10 @@ class Study(FitSection):
         """What is assumed of the test; None if it is exact."""
         if self.test is None and len(self.simulations) < sum(len(test.measurements) for test in self.tests):
             return ConditionsSection()
+        if self.test is None and any(test.model.kind == "deck" for test in self.tests):
+            # The test is exact, but a solver's answer is confirmed only to what is allowed for a model's
+            # form.
+            return ConditionsSection(calibration=0, position=0, sensor_mass=0, window_decay=0)
         return self.test
 
     @property

@@ -152,7 +152,7 @@ def _by_modes(problem: Problem, start: np.ndarray, assumed: Assumptions) -> Esti
 def _mesh_shifts(posterior: Posterior, mesh: Source | None) -> tuple[np.ndarray, ...]:
     """The updated deck should match the test, so the mesh's error is left to the parameters, as a doubt.
 
-    A model that misses single frequencies by more than was said of its mesh is likely to miss them all by that.
+    A model that misses single frequencies by more than was said of its mesh may miss them all by that.
     """
     if mesh is None:
         return ()

@@ -4,15 +4,32 @@ import io
 import re
 from typing import Any
 
+import numpy as np
 from ruamel.yaml import YAML
+from ruamel.yaml.nodes import ScalarNode
+from ruamel.yaml.representer import SafeRepresenter
 
+_LONG_NUMBER = 1e6
 _NO_WRAPPING = 1_000_000
 FACTOR: dict[str, Any] = {"initial": 1.0, "bounds": [0.2, 2.0]}
+
+
+class _Representer(SafeRepresenter):
+    """Writes a modulus as 2.1e+11, and not with all its zeros."""
+
+    def represent_short(self, value: float) -> ScalarNode:
+        if abs(value) < _LONG_NUMBER:
+            return self.represent_float(value)
+        return self.represent_scalar("tag:yaml.org,2002:float", np.format_float_scientific(value, trim="0"))
+
+
+_Representer.add_representer(float, _Representer.represent_short)
 
 
 def inline(value: Any) -> str:
     """A list or a mapping on one line."""
     yaml = YAML(typ="safe", pure=True)
+    yaml.Representer = _Representer
     yaml.default_flow_style = True
     yaml.width = _NO_WRAPPING
     yaml.representer.sort_base_mapping_type_on_output = False

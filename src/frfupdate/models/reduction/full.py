@@ -76,6 +76,12 @@ class Scope:
         fewer = min(references, responses, key=len)
         return cls(dofs, tuple(sorted(fewer)), top_hz)
 
+    def with_loads(self, dofs: Sequence[Dof]) -> "Scope":
+        """With the response to a force at those DOFs too."""
+        if not dofs:
+            return self
+        return Scope(tuple(sorted({*self.dofs, *dofs})), tuple(sorted({*self.driven, *dofs})), self.top_hz)
+
     @property
     def top(self) -> float:
         """The eigenvalue of a mode at the highest line."""

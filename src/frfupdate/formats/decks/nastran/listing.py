@@ -23,7 +23,7 @@ _LONGEST_COMPLAINT = 300
 # Printed with 7 digits.
 _UNIT_MASS_TOLERANCE = 1e-4
 _HINTS = {
-    "7121": "the model may have too few masses for so many modes",
+    "7121": "the materials may lack a density, or the model has too few masses for so many modes",
     "989": "some motion has neither stiffness nor mass, such as the twist of a free, straight line of CBARs",
 }
 

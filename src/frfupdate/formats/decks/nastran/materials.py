@@ -78,5 +78,6 @@ def read_materials(cards: Sequence[Card]) -> dict[int, Material[Definition]]:
         named, stiffness, density = _LAYOUTS[card.name]
         scaled: dict[Property, Sequence[int]] = {"stiffness_factor": stiffness, "mass_factor": (density,)}
         definition = Definition(card, named | {"density": density}, scaled)
-        materials[number(card, 0)] = Material(str(number(card, 0)), definition, definition.values())
+        values: dict[Property, float] = {"density": 0.0, **definition.values()}  # a blank one is zero
+        materials[number(card, 0)] = Material(str(number(card, 0)), definition, values)
     return materials
