@@ -15,8 +15,9 @@ import numpy as np
 from frfupdate.frf import Dof, Grid
 from frfupdate.models.body import Body
 from frfupdate.models.condensation import condensed_modes
-from frfupdate.models.eigenproblem import Eigenpairs, solve_modes
+from frfupdate.models.eigenproblem import Eigenpairs
 from frfupdate.models.model import Response, TotalMass
+from frfupdate.models.modification import loaded, softened
 from frfupdate.models.normal_modes import MatrixDerivatives, UnitModes, eigenpair_derivatives
 from frfupdate.models.sensitivity import FactoredSensitivity, Sensitivity, reciprocal
 from frfupdate.models.system import LEAST_LOSS_FACTOR, Damping, DampingValues, Kind
@@ -114,26 +115,15 @@ class ModalResponse(Response):
 
     def with_masses(self, dofs: Sequence[Dof], mass: float) -> "ModalResponse":
         """Solved again, in modal coordinates, with that mass on each DOF."""
-        modes = self.modes
-        shapes = self.select(tuple(dofs)) @ modes.shapes
-        inertia = np.diag(modes.mass) + mass * shapes.T @ shapes
-        loaded = solve_modes(np.diag(modes.stiffness), inertia, rigid=modes.rigid)
-        return self._in_new_modes(loaded, loaded.shapes)
+        new = loaded(self.modes, self.select(tuple(dofs)) @ self.modes.shapes, mass)
+        return self._in_new_modes(new, new.shapes)
 
     def with_giving_supports(self, flexibilities: Mapping[Dof, float]) -> "ModalResponse":
-        """The supports' flexibility adds to the structure's, by the motion that their reactions give them."""
-        modes = self.modes
-        dofs, forces = self.body.reactions(modes.shapes)
-        forces = forces * np.sqrt([flexibilities.get(dof, 0.0) for dof in dofs])[:, None]
-        compliance = np.zeros(len(modes.stiffness))
-        compliance[modes.rigid :] = 1 / modes.stiffness[modes.rigid :]
-        # The Woodbury identity turns that sum of flexibilities into a loss of stiffness.
-        coupling = np.eye(len(dofs)) + (forces * compliance) @ forces.T
-        loss = forces.T @ np.linalg.solve(coupling, forces)
-        softened = solve_modes(np.diag(modes.stiffness) - loss, np.diag(modes.mass), rigid=modes.rigid)
-        strains = softened.shapes - compliance[:, None] * (loss @ softened.shapes)
-        response = self._in_new_modes(softened, strains)
-        return replace(response, body=replace(self.body, strains=modes.shapes @ strains))
+        """Solved again, in modal coordinates, with a spring at each of those held DOFs."""
+        dofs, forces = self.body.reactions(self.modes.shapes)
+        new, strains = softened(self.modes, forces, np.array([flexibilities.get(dof, 0.0) for dof in dofs]))
+        response = self._in_new_modes(new, strains)
+        return replace(response, body=replace(self.body, strains=self.modes.shapes @ strains))
 
     def _in_new_modes(self, new: Eigenpairs, strains: np.ndarray) -> "ModalResponse":
         """Both the new shapes, and the part of them that strains the structure, are in these modes' terms."""
