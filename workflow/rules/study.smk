@@ -4,6 +4,7 @@ from frfupdate.pipeline.draw import DRAWN
 from frfupdate.results import TABLES
 
 RESULTS = {name: f"{OUT}{name}.parquet" for name in TABLES}
+ASSESSED = {name: path for name, path in RESULTS.items() if name not in DRAWN}
 TEST = {"measured": STAGES + "measured.parquet", "identified": STAGES + "identified.parquet"}
 # The files of a later configuration lie in a folder of their own, which the wildcard `test` names.
 TEST_FOLDERS = ["", *(f"configurations/{number + 1}/" for number in stages.tests[1:])]
@@ -39,7 +40,7 @@ rule identify:
 rule export:
     """Write the updated model, its FRFs, and a study that starts from it."""
     input:
-        **RESULTS,
+        **ASSESSED,
         systems=[path for path, test in zip(of_each_test("system"), EXPORT.tests) if test.has_matrices],
         settings=plan.settings("export", EXPORT),
     output:

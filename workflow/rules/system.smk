@@ -109,7 +109,7 @@ rule assess:
         confirmed=of_each_test("confirmed"),
         settings=plan.settings("assess", stages.problem),
     output:
-        **{name: path for name, path in RESULTS.items() if name not in DRAWN},
+        **ASSESSED,
     log:
         LOGS + "assess.log",
     conda:
