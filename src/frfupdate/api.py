@@ -16,7 +16,7 @@ from frfupdate.remarks import Progress, silent
 from frfupdate.results import Results
 from frfupdate.study.loading import load_study, validate_study
 from frfupdate.study.study import Study
-from frfupdate.workplace import Workplace
+from frfupdate.workplace import MOST_PARALLEL_RUNS, Workplace
 
 Source = Study | Mapping[str, Any] | str | os.PathLike[str]
 Folder = str | os.PathLike[str]
@@ -68,5 +68,8 @@ def report(source: Source, results: Results) -> str:
 
 def _workplace(study: Study, progress: Progress, out: Folder | None) -> Workplace:
     return Workplace(
-        study.folder, Path(out or study.folder / "results", "runs"), os.cpu_count() or 1, progress
+        study.folder,
+        Path(out or study.folder / "results", "runs"),
+        min(os.cpu_count() or 1, MOST_PARALLEL_RUNS),
+        progress,
     )

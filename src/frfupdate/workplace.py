@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from frfupdate.remarks import Progress, silent
 
+MOST_PARALLEL_RUNS = 4  # each takes the memory of a whole solution
+
 
 class Workplace(NamedTuple):
     """For the stages that may run a deck's solver."""

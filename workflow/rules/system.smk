@@ -1,7 +1,9 @@
 # The stages of a study whose model becomes a system: a structure, an export or a deck.
 
-# A deck's solver runs side by side, on all the cores there are.
-SOLVER_CORES = workflow.cores if any(test.model.kind == "deck" for test in study.tests) else 1
+from frfupdate.workplace import MOST_PARALLEL_RUNS
+
+# A deck's solver runs side by side. Snakemake grants fewer cores if it has fewer.
+SOLVER_CORES = MOST_PARALLEL_RUNS if any(test.model.kind == "deck" for test in study.tests) else 1
 
 
 rule assemble:

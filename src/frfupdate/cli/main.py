@@ -3,6 +3,7 @@
 import argparse
 import gc
 import json
+import os
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -15,6 +16,8 @@ _INTERRUPTED = 130  # the shell's status for Ctrl-C: 128 plus SIGINT
 def main() -> None:
     """Run the command that the arguments name. An expected failure ends in one message and its status."""
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Before NumPy loads. More threads change the last digits, and crawl on a busy machine.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
     parser = _parser()
@@ -33,7 +36,9 @@ def main() -> None:
         print(f"frfupdate: {error.filename or 'error'}: {error.strerror}", file=sys.stderr)
         sys.exit(InputError.exit_status if error.filename else StudyError.exit_status)
     except KeyboardInterrupt:
-        sys.exit(_INTERRUPTED)
+        # Python would first wait for the threads of a solver's runs, which end once this process has.
+        sys.stdout.flush()
+        os._exit(_INTERRUPTED)
 
 
 def _perform(arguments: argparse.Namespace, extra: list[str]) -> str:

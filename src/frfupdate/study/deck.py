@@ -83,7 +83,7 @@ class DeckModel(Section):
     """Of the deck, such as mm-tonne-s. The study stays in SI."""
     properties: list[PropertySection] = []
     damping: DampingSection = DampingSection()
-    mesh_error: Annotated[float, Field(ge=0, le=0.2)] = 0.005
+    mesh_error: Annotated[float, Field(ge=0, le=0.2)] = 0.01
     """The share by which the mesh may put all frequencies too high or too low, as a standard deviation."""
     solver: Arguments | None = None
     """The program and its first arguments. By default ccx or mystran, on the PATH."""
