@@ -13,6 +13,8 @@ from report.meshes import grid
 from report.report_support import Page, made_up, with_bands, with_later_state, with_mesh, with_suggestions
 
 from frfupdate.report.page import render_report
+from frfupdate.report.region_views import Part, regions_view
+from frfupdate.report.scene import scene_of
 from frfupdate.report.summary import summarize
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -130,3 +132,10 @@ def test_a_fixed_parameter_is_in_the_table_of_parameters_alone():
     budget = pd.DataFrame({"parameter": ["stiffness", "mass"], "source": "noise", "std": 0.001})
     page = shown(replace(results, parameters=parameters, budget=budget))
     assert page.texts.count("length") == 1 and "Determined 2 of 2" in page.text
+
+
+def test_a_badge_never_hides_that_of_a_better_suggestion():
+    places = [(0.3, 0.1, 0), (0.32, 0.1, 0), (0.3, 0.1, 0), (0.5, 0.1, 0)]
+    parts = [Part(number, "mass", "#ff0000", place) for number, place in enumerate(places, start=1)]
+    view = regions_view(scene_of(with_mesh(made_up(), PLATE)), pd.DataFrame(), parts)
+    assert view["script"]["labels"] == ["1, 3", "4"]

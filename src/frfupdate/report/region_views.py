@@ -11,6 +11,9 @@ from frfupdate.report.pictures import Picture
 from frfupdate.report.scene import Scene, in_steps
 from frfupdate.report.views import SURFACE, large_canvas
 
+# Badges closer than this share of the structure's diagonal would hide each other.
+BADGE_SPACING = 0.1
+
 
 class Part(NamedTuple):
     """A row of a table, to be shown on the structure."""
@@ -33,7 +36,7 @@ def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Par
         inside = np.isin(scene.elements, regions.loc[regions["subject"] == part.subject, "element"])
         paints[inside & (paints == 0)] = paint
         place = _middle(scene, inside) if inside.any() else scene.scaled(np.array(part.place, float))
-        if np.isfinite(place).all():
+        if np.isfinite(place).all() and not _hides_a_badge(place, list(numbers)):
             numbers.setdefault(tuple(place), []).append(str(part.number))
     if not numbers:
         return None
@@ -52,6 +55,13 @@ def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Par
             "labels": labels,
         },
     }
+
+
+def _hides_a_badge(place: np.ndarray, badges: list[tuple[float, ...]]) -> bool:
+    """Whether a new badge would lie over an earlier one. At the very same place, they share a badge."""
+    return tuple(place) not in badges and any(
+        np.linalg.norm(place - badge) < BADGE_SPACING for badge in badges
+    )
 
 
 def _middle(scene: Scene, inside: np.ndarray) -> np.ndarray:
