@@ -107,7 +107,7 @@ def main():
         if arguments.audit:
             figures |= audit(arguments.audit)
     for name, figure in figures.items():
-        (FOLDER / f"{name}.png").write_bytes(style.render(figure, "png", dpi=130))
+        style.save(figure, FOLDER / f"{name}.png")
     if arguments.garteur:
         pairs_of_modes(arguments.garteur / "report.html", FOLDER / "garteur.png")
     if arguments.rules:
