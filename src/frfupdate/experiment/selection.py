@@ -17,6 +17,7 @@ FULL_COHERENCE = 0.9  # from which a line counts in full
 MAINS_HZ = (50.0, 60.0)
 _FEWEST_IN_SERIES = 4  # harmonics of the mains, from which all the others are assumed too
 _HUM_LINES = 2.5  # on either side of a tone, over which a window spreads it
+_MOST_ASSUMED_HUM = 0.5  # the share of the lines that harmonics may cost where they are only assumed
 _EDGE_MARGIN = 1e-9  # keeps a line on a band's edge that a file rounded or a unit conversion moved
 _LISTED_CHANNELS = 6
 
@@ -169,15 +170,18 @@ def without_hum(block: Block, harmonics: Sequence[float]) -> Block:
     lines = block.grid.frequency_hz
     if not harmonics or len(lines) < 2:
         return block
-    for mains in MAINS_HZ:
-        # A series of harmonics goes on where resonances hide it from view.
-        if sum(hz % mains == 0 for hz in harmonics) >= _FEWEST_IN_SERIES:
-            harmonics = [*harmonics, *np.arange(mains, lines[-1] + mains, mains)]
-            break
     width = np.maximum(_HUM_LINES * np.median(np.diff(lines)), MAINS_TOLERANCE * lines)
     hum = np.zeros(len(lines), bool)
     for hz in harmonics:
         hum |= np.abs(lines - hz) <= width
+    for mains in MAINS_HZ:
+        # A series of harmonics goes on where resonances hide it from view.
+        if sum(hz % mains == 0 for hz in harmonics) >= _FEWEST_IN_SERIES:
+            nearest = mains * np.maximum(1, np.rint(lines / mains))
+            # On coarse lines, and at high frequencies, every line is near a harmonic.
+            is_resolved = 2 * width <= _MOST_ASSUMED_HUM * mains
+            hum |= is_resolved & (np.abs(lines - nearest) <= width)
+            break
     return replace(block, weights=np.where(hum, 0.0, block.weights), hum=hum)
 
 
