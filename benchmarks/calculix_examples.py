@@ -32,18 +32,18 @@ def own_frequencies(deck):
         shutil.copytree(deck.parent, folder, dirs_exist_ok=True)
         subprocess.run(["ccx", "-i", deck.stem], cwd=folder, capture_output=True, check=False)
         listing = Path(folder, deck.stem + ".dat").read_text()
-    table = listing.partition("E I G E N V A L U E   O U T P U T")[2].partition("P A R T I C I P A T I O N")[
-        0
-    ]
+    after_heading = listing.partition("E I G E N V A L U E   O U T P U T")[2]
+    table = after_heading.partition("P A R T I C I P A T I O N")[0]
     natural_hz = np.array(re.findall(r"^ +\d+ +\S+E\S+ +\S+ +(\S+) +\S+$", table, re.MULTILINE), float)
     return natural_hz[natural_hz > RIGID * natural_hz.max(initial=0.0)]
 
 
 def checked(deck, natural_hz, by_matrices):
-    """The frequencies of a check against a simulated measurement, at corners of two elements."""
+    """The frequencies of a check against a simulated measurement, at some nodes of three elements."""
     mesh = read_deck(deck).mesh
     largest = max(mesh.blocks, key=lambda block: len(block.numbers))
-    nodes = np.unique(mesh.nodes[largest.nodes[[0, -1], :2]])
+    # Both ends of a deck may be held, so the middle is measured too.
+    nodes = np.unique(mesh.nodes[largest.nodes[[0, len(largest.nodes) // 2, -1], :3]])
     top_hz = float(0.85 * natural_hz[-1])
     lines = {"start": top_hz / 200, "stop": top_hz, "step": top_hz / 200}
     channels = [f"{node}{way}/{node}{way}" for node in nodes for way in "XYZ"]
