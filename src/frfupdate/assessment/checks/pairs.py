@@ -135,7 +135,8 @@ def _flattened(comparison: Comparison, updated: Trial) -> Iterator[Finding]:
         if shortfall > _FLATTENED_DB:
             message = (
                 f"The updated model lies {shortfall:.0f} dB under this measured peak in {channel}, so the "
-                "fit has given the mode up. Try `damping: measured`, or a band without the noisy lines."
+                "fit has given the mode up there. If the damping is fitted, try `damping: measured`; "
+                "otherwise check that sensor's place and direction, and leave out any noisy lines."
             )
             yield Finding(FLATTENED_MODE, comparison.name(position), message)
 
