@@ -18,6 +18,25 @@ class StatedPartner(NamedTuple):
     shape: np.ndarray | None = None  # in the initial model, at the measured DOFs
 
 
+class Deviations(NamedTuple):
+    """The standard deviations of measured modes."""
+
+    log_hz: np.ndarray  # of each frequency by itself, relative
+    common: float  # of all the frequencies together, relative
+    damping: np.ndarray
+    shape_covariances: np.ndarray  # (mode, DOF, DOF)
+
+    def where(self, chosen: np.ndarray) -> "Deviations":
+        """Those of the modes."""
+        return Deviations(
+            self.log_hz[chosen], self.common, self.damping[chosen], self.shape_covariances[chosen]
+        )
+
+    def transformed(self, weights: np.ndarray) -> "Deviations":
+        """For shapes that are (new DOF, DOF) weights times these."""
+        return self._replace(shape_covariances=weights @ self.shape_covariances @ weights.T)
+
+
 @dataclass(frozen=True, eq=False)
 class ModeSet:
     """Real modes. A negative frequency stands for a negative eigenvalue."""
@@ -28,6 +47,14 @@ class ModeSet:
     damping: np.ndarray | None = None  # each mode's ratio, where known
     scaled: bool = True
     partners: tuple[StatedPartner | None, ...] = ()  # of measured modes, if a study states any
+    deviations: Deviations | None = None  # of measured modes, where they are known
+
+    @property
+    def natural_hz_std(self) -> np.ndarray:
+        """NaN where it is unknown."""
+        if self.deviations is None:
+            return np.full(len(self.natural_hz), np.nan)
+        return self.natural_hz * np.hypot(self.deviations.log_hz, self.deviations.common)
 
     @property
     def rigid_modes(self) -> int:
@@ -73,6 +100,7 @@ class ModeSet:
             shapes=self.shapes[:, chosen],
             damping=damping,
             partners=partners,
+            deviations=self.deviations and self.deviations.where(chosen),
         )
 
     def combined(self, combination: np.ndarray) -> "ModeSet":

@@ -16,7 +16,9 @@ from frfupdate.modal.powers import Powers, pole_powers
 from frfupdate.modal.significance import support
 from frfupdate.modal.uncertainty import misfit_factor
 
-Reason = Literal["outside the band", "no peak", "hum", "spike", "faint", "side band", "suspension", "dropped"]
+Reason = Literal[
+    "outside the band", "no peak", "hum", "spike", "faint", "side band", "suspension", "dropped", "harmonic"
+]
 
 # The next four were chosen on measured tests; see docs/modes.md. A pole with this share of the power at its
 # top is a mode. A weaker one needs so many times the power of the test's departure from the modal form (ten

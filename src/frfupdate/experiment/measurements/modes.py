@@ -12,12 +12,12 @@ from frfupdate.core.modes import ModeSet
 from frfupdate.errors import InputError
 from frfupdate.experiment.measurements.label_maps import check_maps, mapped_dof
 from frfupdate.experiment.measurements.mode_section import MeasuredModes
-from frfupdate.experiment.real_modes import nearest_real
 from frfupdate.formats.common.coordinate_systems import Geometry, UnknownAxesError
 from frfupdate.formats.common.mode_record import StoredModes
 from frfupdate.formats.common.text import some
 from frfupdate.formats.mode_files import read_measured_modes
 from frfupdate.formats.tables.solver_modes import first_gap
+from frfupdate.modal.real_modes import nearest_real
 
 COMPLEX_MODES = Code("complex_modes", Severity.NOTE)
 LOCAL_AXES = Code("local_axes", Severity.NOTE)
@@ -39,7 +39,7 @@ def load_modes(entry: MeasuredModes, folder: Path, own_axes: bool = False) -> tu
     _check_values(path, stored)
     notes = []
 
-    by_dof, turned = _at_model_dofs(path, stored, entry)
+    by_dof, turned = at_model_dofs(path, stored, entry.nodes, entry.dofs)
     if turned:
         notes.append((LOCAL_AXES, "directions in the nodes' local axes were turned into global axes"))
     dofs = tuple(sorted(by_dof))
@@ -108,23 +108,23 @@ def _check_values(path: Path, stored: StoredModes) -> None:
             raise InputError(f"{path}: mode {number} {fault}; correct it, or leave it out with `exclude`")
 
 
-def _at_model_dofs(
-    path: Path, stored: StoredModes, entry: MeasuredModes
+def at_model_dofs(
+    path: Path, stored: StoredModes, nodes: dict[int, int], dofs: dict[str, str]
 ) -> tuple[dict[Dof, np.ndarray], bool]:
     """Every mode's value at each unsigned DOF of the model, and whether any direction was turned."""
     values = dict(zip(stored.dofs, stored.shapes, strict=True))
     # A DOF that the study maps is the model's, so it is not turned.
-    local = {dof: row for dof, row in values.items() if mapped_dof(dof, entry.dofs) is None}
+    local = {dof: row for dof, row in values.items() if mapped_dof(dof, dofs) is None}
     by_dof: dict[Dof, np.ndarray] = {}
     turned = False
     for dof, row in values.items():
-        target = mapped_dof(dof, entry.dofs)
+        target = mapped_dof(dof, dofs)
         if target is None:
             target = dof
             if stored.geometry is not None:
                 target, row = _in_global_axes(path, stored.geometry, dof, local)
                 turned |= target != dof or not np.array_equal(row, values[dof])
-            target = target._replace(node=entry.nodes.get(dof.node, dof.node))
+            target = target._replace(node=nodes.get(dof.node, dof.node))
         if target.unsigned in by_dof:
             raise InputError(
                 f"{path}: two of its DOFs become {target.unsigned}; correct `nodes` or `dofs`, or leave one "

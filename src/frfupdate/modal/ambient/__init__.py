@@ -1,0 +1,1 @@
+"""Operational modal analysis: modes from responses alone. docs/ambient.md describes the method."""
