@@ -1,7 +1,7 @@
 """Time records from a file of any format, which is told by its content rather than its name."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,28 +13,48 @@ from frfupdate.formats.labview.frfs import is_labview
 from frfupdate.formats.labview.records import read_labview_recordings
 from frfupdate.formats.matlab.arrays import is_matlab
 from frfupdate.formats.matlab.records import read_matlab_recordings
+from frfupdate.formats.npy import is_npy, read_npy_blocks, read_npy_recordings
+from frfupdate.formats.tables.record_blocks import read_table_blocks
 from frfupdate.formats.tables.records import read_table_recordings
 from frfupdate.formats.uff.frfs import is_uff
 from frfupdate.formats.uff.records import read_uff_recordings
-from frfupdate.formats.wav import is_wav, read_wav_recordings
+from frfupdate.formats.wav import is_wav, read_wav_blocks, read_wav_recordings
 
+_Reader = Callable[[Path, RecordHints], list[Recording]]
 # The first that recognizes a file reads it. Tables have no signature, so they take the rest.
 _READERS = (
     (is_wav, read_wav_recordings),
+    (is_npy, read_npy_recordings),
     (is_matlab, read_matlab_recordings),
     (is_labview, read_labview_recordings),
     (is_uff, read_uff_recordings),
 )
+# The other formats are read whole.
+_BLOCK_READERS: dict[_Reader, Callable[[Path, RecordHints], Iterable[Recording]]] = {
+    read_wav_recordings: read_wav_blocks,
+    read_npy_recordings: read_npy_blocks,
+    read_table_recordings: read_table_blocks,
+}
 
 
 def read_recordings(path: Path, hints: RecordHints) -> list[Recording]:
     """Every recording of a file. There is at least one, and each has the `needed_roles`."""
+    return _checked_reader(path, hints)(path, hints)
+
+
+def read_recording_blocks(path: Path, hints: RecordHints) -> Iterable[Recording]:
+    """An ambient record, block by block. A block without times follows the one before."""
+    read = _checked_reader(path, hints)
+    return _BLOCK_READERS.get(read, read)(path, hints)
+
+
+def _checked_reader(path: Path, hints: RecordHints) -> _Reader:
     read = _reader(path)
     if hints.variables and read is not read_matlab_recordings:
         raise InputError(f"{path}: `variables` is for MATLAB files; name its channels with `columns`")
     if hints.sheet is not None and read is not read_table_recordings:
         raise InputError(f"{path}: is not a workbook, so it has no sheet {hints.sheet!r}; remove `sheet`")
-    return read(path, hints)
+    return read
 
 
 def read_paired_recordings(force: Path, response: Path, hints: RecordHints) -> list[Recording]:
@@ -51,7 +71,7 @@ def read_paired_recordings(force: Path, response: Path, hints: RecordHints) -> l
     return list(map(_joined, forces, responses))
 
 
-def _reader(path: Path) -> Callable[[Path, RecordHints], list[Recording]]:
+def _reader(path: Path) -> _Reader:
     start = read_start(path)
     return next((read for recognizes, read in _READERS if recognizes(path, start)), read_table_recordings)
 

@@ -33,7 +33,7 @@ def read_labview_recordings(path: Path, hints: RecordHints) -> list[Recording]:
     """One recording for each stretch of segments whose times run on without a gap."""
     RECORDS.check_text(path)
     recordings = [
-        recording_of(path, columns, only=hints.role)
+        recording_of(path, columns, hints)
         for names, alike in groupby(read_segments(path), _column_names)
         for columns in _stretches(list(alike), names, hints)
     ]

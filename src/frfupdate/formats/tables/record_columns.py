@@ -11,11 +11,19 @@ from frfupdate.core.units import Unit, in_volts, parse_unit, seconds_in
 from frfupdate.errors import InputError
 from frfupdate.formats.common.channel_names import ROLE_WORDS, Name, Role, describe, role_of_unit
 from frfupdate.formats.common.frf_record import Record
-from frfupdate.formats.common.recording import SAME_RATE, Recording, Signal, rate_of
+from frfupdate.formats.common.recording import (
+    SAME_RATE,
+    RecordHints,
+    Recording,
+    Signal,
+    rate_between_gaps,
+    rate_of,
+)
 from frfupdate.formats.common.stated_units import unit_for
 from frfupdate.formats.common.text import shown, some
 
 NAMING_REMEDY = "name every column in a study, as in `columns: [time, force, response]`"
+LABELLING_REMEDY = "name every column, as in `columns: [time, 1X+, 2Y-, skip]`"
 _APART = ". List separate files as `records: {force: FILE, response: FILE}`"
 
 
@@ -39,13 +47,16 @@ def named(text: str, values: np.ndarray) -> NamedColumn:
 
 
 def recording_of(
-    path: Path, columns: Sequence[NamedColumn], rate: float | None = None, notes: str = "", only: Role = ""
+    path: Path, columns: Sequence[NamedColumn], hints: RecordHints, rate: float | None = None, notes: str = ""
 ) -> Recording:
     """Every named column that is neither the time nor a force is a response.
 
     `rate` is the file's own, and `notes` any text of the file that may state units which the names lack.
-    In a file that holds `only` forces or responses, that is the role of any column without one.
+    In a file that holds only forces or only responses, that is the role of any column without one.
     """
+    only = hints.role
+    if hints.is_ambient:
+        columns = [column for column in columns if column.name.role != "force"]
     if only:
         columns = [_of_one_side(path, column, only, len(columns) == 1) for column in columns]
     columns = [column for column in columns if column.text and column.name.role != "skip"]
@@ -67,14 +78,13 @@ def recording_of(
     for role, found in ("force", forces), ("response", responses):
         if not found and only in ("", role):
             has = some([shown(column.text) for column in columns]) or "no names"
-            remedy = NAMING_REMEDY + ("" if only else _APART)
+            remedy = LABELLING_REMEDY if hints.is_ambient else NAMING_REMEDY + ("" if only else _APART)
             raise InputError(f"{path}: has no {role} among its columns ({has}); {remedy}")
-    start = None
+    seconds = []
     if times:
         rates = [rate] if rate else []  # first, since times are rounded
         seconds = [_seconds(path, column) for column in times]
-        start = float(seconds[0][0])
-        rates += [rate_of(path, each) for each in seconds]
+        rates += [(rate_between_gaps if hints.is_ambient else rate_of)(path, each) for each in seconds]
         if not np.allclose(rates, rates[0], rtol=SAME_RATE):
             raise InputError(
                 f"{path}: gives sampling rates from {min(rates):g} to {max(rates):g} per second; keep one "
@@ -87,7 +97,8 @@ def recording_of(
         _signals(forces, doubts.get("force", "")),
         _signals(responses, doubts.get("response", "")),
         partial(_blank_frf, path),
-        start=start,
+        start=float(seconds[0][0]) if seconds else None,
+        seconds=seconds[0] if seconds and hints.is_ambient else None,
     )
 
 
@@ -138,7 +149,7 @@ def _seconds(path: Path, column: NamedColumn) -> np.ndarray:
             f"{path}: the unit {shown(column.name.unit)} of the column {shown(column.text)} is not "
             "understood; use s or ms"
         )
-    return size * column.read()
+    return size * column.read().astype(float)
 
 
 def _signals(columns: list[NamedColumn], doubt: str) -> list[Signal]:
@@ -148,7 +159,10 @@ def _signals(columns: list[NamedColumn], doubt: str) -> list[Signal]:
     for position, (text, name, read, own_text) in enumerate(columns):
         if texts.count(text) > 1:
             text += f" {texts[: position + 1].count(text)}"
-        signals.append(Signal(text, read(), name.unit, name.dof is not None, own_text, _Source(name, doubt)))
+        source = _Source(name, doubt)
+        signals.append(
+            Signal(text, read(), name.unit, bool(name.dof), own_text, source, name.dof, name.quantity)
+        )
     return signals
 
 

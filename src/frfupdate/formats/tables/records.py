@@ -20,27 +20,35 @@ _JUDGED_ROWS = 100
 def read_table_recordings(path: Path, hints: RecordHints) -> list[Recording]:
     """The one recording in a text table, a workbook or a Parquet file."""
     table = read_any_table(path, RECORDS, hints.sheet, hints.columns)
-    columns = columns_of(table)
+    return [table_recording(table, columns_of(table), hints)]
+
+
+def table_recording(table: Table, columns: list[NamedColumn], hints: RecordHints) -> Recording:
+    """From those columns of a table."""
+    path = table.path
     rate = None
     if step := table.settings.get("increment"):  # an oscilloscope's, whose first column counts the samples
         rate = rate_of_step(path, step.replace(",", "."), hints.rate) * rate_of(path, table.floats(0))
-        del columns[0]
-    return [recording_of(path, columns, rate, notes_of(table), hints.role)]
+        columns = columns[1:]
+    return recording_of(path, columns, hints, rate, notes_of(table))
 
 
-def columns_of(table: Table) -> list[NamedColumn]:
+def columns_of(table: Table, is_ambient: bool = False) -> list[NamedColumn]:
     """Every column, with what its name says."""
     own_names = table.replaced_names or table.names
     return [
-        NamedColumn(text, _name(table, position), partial(table.floats, position), own_names[position])
+        NamedColumn(
+            text, _name(table, position, is_ambient), partial(table.floats, position), own_names[position]
+        )
         for position, text in enumerate(table.names)
     ]
 
 
-def _name(table: Table, position: int) -> Name:
+def _name(table: Table, position: int, is_ambient: bool) -> Name:
     """Where `columns` replaces the header, the units in that header still count."""
     name = describe(table.names[position])
-    if not table.renamed or not name.role:
+    may_be_empty = is_ambient and name.dof  # it is then named as a dead channel
+    if not (may_be_empty or (table.renamed and name.role)):
         cells = table.strings(position)[:_JUDGED_ROWS].to_pylist()
         is_unit_column = table.header[position].endswith(("unit", "units"))
         if (is_unit_column or not name.role) and not any(is_numeric(without_unit(cell)) for cell in cells):

@@ -49,7 +49,12 @@ def as_mask(flags: pa.Array) -> np.ndarray:
 
 def read_text_file(path: Path, delimiter: str = "") -> TextFile:
     """Find a file's delimiter, unless its format gives it, and cut the file into cells."""
-    text = read_text(path).rstrip(_END_OF_FILE)
+    return text_file_of(path, read_text(path), delimiter)
+
+
+def text_file_of(path: Path, text: str, delimiter: str = "") -> TextFile:
+    """The same, from its text."""
+    text = text.rstrip(_END_OF_FILE)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{path}, line {line}: holds binary data, not a table; save it as CSV in UTF-8")

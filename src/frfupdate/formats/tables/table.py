@@ -16,7 +16,7 @@ from frfupdate.formats.common.text import read_start, shown, some
 from frfupdate.formats.tables.header import find_header
 from frfupdate.formats.tables.layout import COMMENT, trimmed
 from frfupdate.formats.tables.limits import Limit
-from frfupdate.formats.tables.rows import LAST_ROWS, Rows, as_mask, read_text_file, rows_from_lists
+from frfupdate.formats.tables.rows import LAST_ROWS, Rows, TextFile, as_mask, read_text_file, rows_from_lists
 
 _MAX_TITLE_ROWS = 300
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
@@ -184,7 +184,16 @@ def read_rows(
         raise InputError(f"{path}: is not a workbook, so it has no sheet {sheet!r}; remove `sheet`")
     if limit:
         limit.check_text(path)
-    file = read_text_file(path)
+    return table_of_text(path, read_text_file(path), names)
+
+
+def is_workbook(start: bytes) -> bool:
+    """Whether a file begins as a workbook does."""
+    return start.startswith((_ZIP, _OLD_WORKBOOK))
+
+
+def table_of_text(path: Path, file: TextFile, names: Sequence[str] | None) -> Table:
+    """The table in a text file that is already cut into cells."""
     aligned_lines = []
     if file.lines is not None:
         aligned_lines = file.lines.take(file.rows.lines[:_MAX_TITLE_ROWS] - 1).to_pylist()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from frfupdate.core.frf import Dof
 from frfupdate.core.units import seconds_in
 from frfupdate.errors import InputError
 from frfupdate.formats.common.channel_names import Role, describe, role_of_unit, with_given_unit
@@ -24,6 +25,7 @@ from frfupdate.formats.tables.record_columns import noted_unit
 from frfupdate.formats.uff import codes as uff_codes
 from frfupdate.formats.uff.datasets import Axis, Contents, Function, read_uff
 from frfupdate.formats.uff.frfs import find_global_dofs, frf_record, inventory
+from frfupdate.formats.uff.geometry import SYSTEM_DATASETS, read_geometry
 from frfupdate.formats.uff.units import stated_unit
 
 _HERTZ = Axis(uff_codes.FREQUENCY, "", "Hz")
@@ -33,6 +35,7 @@ class _Channel(NamedTuple):
     function: Function
     role: Role
     name: str
+    given: str  # its name in `columns`
 
 
 def read_uff_recordings(path: Path, hints: RecordHints) -> list[Recording]:
@@ -55,13 +58,15 @@ def read_uff_recordings(path: Path, hints: RecordHints) -> list[Recording]:
             )
     given = hints.columns or [""] * len(functions)
     channels = [
-        _Channel(_with_unit(function, role, name), role, _name(function, role, number))
+        _Channel(_with_unit(function, role, name), role, _name(function, role, number), name)
         for number, (function, role, name) in enumerate(zip(functions, roles, given, strict=True), 1)
         if role in ("force", "response")
     ]
     runs = _runs(path, channels)
     parts = [f"record {number}" for number in range(1, len(runs) + 1)] if len(runs) > 1 else [""]
-    return [_recording(path, contents, run, part) for run, part in zip(runs, parts, strict=True)]
+    return [
+        _recording(path, contents, run, part, hints.is_ambient) for run, part in zip(runs, parts, strict=True)
+    ]
 
 
 def _role(function: Function, default: Role) -> Role:
@@ -112,10 +117,10 @@ def _runs(path: Path, channels: list[_Channel]) -> list[list[_Channel]]:
     return runs
 
 
-def _recording(path: Path, contents: Contents, run: list[_Channel], part: str) -> Recording:
+def _recording(path: Path, contents: Contents, run: list[_Channel], part: str, is_ambient: bool) -> Recording:
     rates = [rate_of(path, _seconds(path, channel.function)) for channel in run]
     first = run[0].function
-    for (function, _role, name), rate in zip(run, rates, strict=True):
+    for (function, _role, name, _given), rate in zip(run, rates, strict=True):
         place = f"{path}, line {function.line}"
         if np.iscomplexobj(function.y):
             raise InputError(f"{place}: the time record is complex; export the plain samples")
@@ -129,8 +134,16 @@ def _recording(path: Path, contents: Contents, run: list[_Channel], part: str) -
 
     def signals(wanted: Role) -> list[Signal]:
         return [
-            Signal(name, each.y, stated_unit(each.numerator), each.response.node != 0, source=each)
-            for each, role, name in run
+            Signal(
+                name,
+                each.y,
+                stated_unit(each.numerator),
+                each.response.node != 0,
+                source=each,
+                dof=describe(given).dof or _own_dof(each),
+                quantity=describe(given).quantity or uff_codes.MOTIONS.get(each.numerator.code),
+            )
+            for each, role, name, given in run
             if role == wanted
         ]
 
@@ -154,9 +167,18 @@ def _recording(path: Path, contents: Contents, run: list[_Channel], part: str) -
         return record
 
     start = float(_seconds(path, first)[0])
+    has_axes = is_ambient and any(dataset.number in SYSTEM_DATASETS for dataset in contents.geometry)
+    geometry = read_geometry(path, contents.geometry) if has_axes else None
+    forces, responses = signals("force"), signals("response")
     return Recording(
-        path, rates[0], signals("force"), signals("response"), blank_frf, part, first.units, start
+        path, rates[0], forces, responses, blank_frf, part, first.units, start, geometry=geometry
     )
+
+
+def _own_dof(function: Function) -> Dof | None:
+    end = function.response
+    direction = uff_codes.direction_name(end.direction)
+    return Dof(end.node, direction, -1 if end.direction < 0 else 1) if end.node and direction else None
 
 
 def _seconds(path: Path, function: Function) -> np.ndarray:
