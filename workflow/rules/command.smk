@@ -10,6 +10,7 @@ with session.refusing():
 rule measure_with_solver:
     """Read the measured FRFs, or simulate them with the solver."""
     input:
+        ambient=ambient,
         layouts=placed if study.simulations else [],
         last_round=last_round("measure_with_solver") if study.simulations else [],
     output:

@@ -72,6 +72,11 @@ def if_simulated(files):
     return lambda wildcards: files(wildcards) if test(wildcards).simulations else []
 
 
+def ambient(wildcards):
+    """The modes of a test's ambient records, if it has any."""
+    return f"{STAGES}{wildcards.get('test', '')}ambient.parquet" if test(wildcards).ambient else []
+
+
 def estimate_in(folder):
     """The files of a validated estimate."""
     return {

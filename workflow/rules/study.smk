@@ -1,6 +1,7 @@
 # The stages of every study.
 
 from frfupdate.core.results import TABLES
+from frfupdate.experiment.fit_section import FitSection
 from frfupdate.report.provenance import Provenance
 from frfupdate.stages.draw import DRAWN
 from frfupdate.stages.export import ExportSettings
@@ -41,8 +42,27 @@ wildcard_constraints:
     folder="(check/|stages/assessed/)?",
 
 
+rule identify_ambient:
+    """Find the modes in the ambient records."""
+    output:
+        ambient=STAGES + "{test}ambient.parquet",
+    log:
+        LOGS + "{test}identify_ambient.log",
+    priority: 3  # it refuses bad input
+    conda:
+        ENVIRONMENT
+    params:
+        entries=lambda w: test(w).ambient,
+        fit=lambda w: FitSection(band=test(w).fit.band, identification=test(w).fit.identification),
+        own_axes=OWN_AXES,
+    shell:
+        run_script("identify_ambient")
+
+
 checkpoint place:
     """Find the test's channels and lines, and put its sensors on the model."""
+    input:
+        ambient=ambient,
     output:
         layout=STAGES + "{test}layout.parquet",
     log:

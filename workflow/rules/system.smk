@@ -29,6 +29,7 @@ rule assemble:
 rule measure:
     """Read or simulate the measured FRFs."""
     input:
+        ambient=ambient,
         layouts=if_simulated(placed),
         system=[] if IS_DECK else if_simulated(lambda w: f"{STAGES}{w.test}system.parquet"),
         last_round=if_simulated(last_round("measure")) if IS_DECK else [],

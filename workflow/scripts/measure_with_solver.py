@@ -6,7 +6,7 @@ from frfupdate.jobs.rounds import in_rounds
 from frfupdate.solvers.command.section import CommandModel
 from frfupdate.solvers.planning.coordinates import StepCoordinates
 from frfupdate.stages.command_runs import CommandSettings, CommandSolver
-from frfupdate.stages.measure import SimulatedTest, measure, write_measured
+from frfupdate.stages.measure import SimulatedTest, measure, read_ambient, write_measured
 from frfupdate.stages.truth import true_frfs_of_command
 
 
@@ -23,7 +23,10 @@ def main(
     if simulated and command and model:
         solver = CommandSolver(command, job.workspace)
         true_frfs = true_frfs_of_command(model, StepCoordinates(simulated.space, command.read), solver)
-    write_measured(job.output["measured"], measure(measurements, job.folder, own_axes, simulated, true_frfs))
+    measured = measure(
+        measurements, job.folder, own_axes, simulated, true_frfs, ambient=read_ambient(job.input)
+    )
+    write_measured(job.output["measured"], measured)
 
 
 if __name__ == "__main__":

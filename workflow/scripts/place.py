@@ -3,6 +3,7 @@
 from frfupdate.estimation.problem_settings import Setup
 from frfupdate.experiment.measurements.section import Measurement
 from frfupdate.jobs.job import Job, run
+from frfupdate.stages.measure import read_ambient
 from frfupdate.stages.place import place_test, write_layout
 from frfupdate.study.model import ModelSection
 
@@ -15,7 +16,8 @@ def main(
     model: ModelSection | None,
     initial: dict[str, float],
 ) -> None:
-    write_layout(job.output["layout"], place_test(measurements, own_axes, setup, model, initial, job.folder))
+    layout = place_test(measurements, own_axes, setup, model, initial, job.folder, read_ambient(job.input))
+    write_layout(job.output["layout"], layout)
 
 
 if __name__ == "__main__":

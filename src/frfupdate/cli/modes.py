@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from frfupdate.cli.modes_input import read_test
+from frfupdate.cli.modes_ambient import ambient_modes
+from frfupdate.cli.modes_input import AmbientStudy, read_test
+from frfupdate.cli.modes_listing import HEADER, counted, left_out_lines, listing, shapes_table
 from frfupdate.cli.output import check_target, write_target
 from frfupdate.cli.progress import progress_on
 from frfupdate.core.frf import Frf
@@ -18,10 +20,8 @@ from frfupdate.errors import InputError
 from frfupdate.experiment.measurements.without_study import NO_UNITS, StatedUnits
 from frfupdate.formats.common.text import some
 from frfupdate.formats.tables.csv_out import write_csv
-from frfupdate.modal.identification import Identification, identify
+from frfupdate.modal.identification import identify
 from frfupdate.report.modes_page import modes_page
-
-_HEADER = ["mode", "frequency_hz", "damping", "dof", "value"]
 
 
 def modes(
@@ -43,6 +43,8 @@ def modes(
     check_target(source, target, force)
     check_target(source, page, force)
     test = read_test(source, None if band is None else (band[0], band[1]), units)
+    if isinstance(test, AmbientStudy):
+        return ambient_modes(test, source, target, page)
     with progress_on(sys.stderr, "modes") as progress:
         found = identify(test.frfs, test.choices.add, test.choices.drop, progress)
     identified, notes = _without_window(found.modes, test.frfs)
@@ -57,7 +59,7 @@ def modes(
     if not len(found.modes.natural_hz):
         low = min(frf.frequency_hz[0] for frf in test.frfs)
         high = max(frf.frequency_hz[-1] for frf in test.frfs)
-        others = "".join(f". {line}" for line in _left_out(found))
+        others = "".join(f". {line}" for line in left_out_lines(found.left_out))
         raise InputError(
             f"{source}: holds no clear mode from {low:g} to {high:g} Hz, so no table was written; check the "
             f"band, and in {page} that the FRFs have peaks and a phase{others}"
@@ -71,12 +73,16 @@ def modes(
     else:
         table = _with_shapes(identified, notes)
     write_target(target, lambda path: write_csv(path, table))
-    count = table["mode"].nunique()
-    title = f"{target}: {count} {'mode' if count == 1 else 'modes'}"
+    title = f"{target}: {counted(table['mode'].nunique(), 'mode')}"
     if not test.unstated:
-        dofs = table["dof"].nunique()
-        title += f" at {dofs} {'DOF' if dofs == 1 else 'DOFs'}"
-    lines = [title, *_listing(identified, found), *_left_out(found), f"See {page} for the fit and each pole"]
+        title += f" at {counted(table['dof'].nunique(), 'DOF')}"
+    remarks = np.where(found.added, "added", np.where(found.weak, "weak", "")).tolist()
+    lines = [
+        title,
+        *listing(identified, found.natural_hz_std, found.damping_std, remarks),
+        *left_out_lines(found.left_out),
+        f"See {page} for the fit and each pole",
+    ]
     return "\n".join(lines + [f"Note: {note}" for note in dict.fromkeys(notes + test.notes)])
 
 
@@ -97,7 +103,7 @@ def _without_window(identified: ModeSet, frfs: Sequence[Frf]) -> tuple[ModeSet, 
 def _without_shapes(identified: ModeSet) -> pd.DataFrame:
     numbers = np.arange(1, len(identified.natural_hz) + 1)
     columns = [numbers, identified.natural_hz, identified.damping, None, None]
-    return pd.DataFrame(dict(zip(_HEADER, columns, strict=True)))
+    return pd.DataFrame(dict(zip(HEADER, columns, strict=True)))
 
 
 def _with_shapes(identified: ModeSet, notes: list[str]) -> pd.DataFrame:
@@ -114,38 +120,4 @@ def _with_shapes(identified: ModeSet, notes: list[str]) -> pd.DataFrame:
     if not whole.all():
         numbers = some([str(mode + 1) for mode in np.flatnonzero(~whole)])
         notes.append(f"the file leaves out the modes without a whole shape: {numbers}")
-    damping = identified.damping
-    cells = [
-        (
-            mode + 1,
-            identified.natural_hz[mode],
-            damping[mode],
-            str(identified.dofs[row]),
-            identified.shapes[row, mode],
-        )
-        for mode in np.flatnonzero(whole)
-        for row in np.flatnonzero(rows)
-    ]
-    return pd.DataFrame(cells, columns=_HEADER)
-
-
-def _listing(identified: ModeSet, found: Identification) -> list[str]:
-    assert identified.damping is not None
-    lines = [f"{'mode':>4} {'Hz':>11} {'std':>9} {'damping, %':>12} {'std':>9}"]
-    columns = zip(
-        identified.natural_hz, found.natural_hz_std, identified.damping, found.damping_std, strict=True
-    )
-    for number, (hz, hz_std, damping, damping_std) in enumerate(columns, 1):
-        remark = "  added" if found.added[number - 1] else "  weak" if found.weak[number - 1] else ""
-        lines.append(
-            f"{number:4} {hz:#11.6g} {hz_std:9.2g} {100 * damping:12.3f} {100 * damping_std:9.2g}{remark}"
-        )
-    return lines
-
-
-def _left_out(found: Identification) -> list[str]:
-    """One line for each reason."""
-    by_reason: dict[str, list[str]] = {}
-    for item in found.left_out:
-        by_reason.setdefault(item.reason, []).append(f"{item.frequency_hz:.4g}")
-    return [f"Left out ({reason}): {some(frequencies)} Hz" for reason, frequencies in by_reason.items()]
+    return shapes_table(identified, np.outer(rows, whole))

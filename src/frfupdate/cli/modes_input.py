@@ -1,15 +1,15 @@
-"""The FRFs in which `frfupdate modes` looks for modes: a file's or a study's, within a band."""
+"""What `frfupdate modes` looks for modes in: FRFs within a band, or a study's ambient records."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from frfupdate.core.frf import Dof, Frf
 from frfupdate.errors import InputError
 from frfupdate.estimation.problem_settings import selection_of
-from frfupdate.experiment.fit_section import IdentificationSection
+from frfupdate.experiment.fit_section import FitSection, IdentificationSection
+from frfupdate.experiment.measurements.ambient_section import AmbientRecord
+from frfupdate.experiment.measurements.mode_section import MeasuredModes
 from frfupdate.experiment.measurements.without_study import StatedUnits, read_plain_file
 from frfupdate.experiment.relabelling import relabelled
 from frfupdate.experiment.selection import Selection
@@ -21,6 +21,7 @@ from frfupdate.stages.measure import measure
 from frfupdate.study.files import geometry_has_axes
 from frfupdate.study.loading import load_any_study
 from frfupdate.study.study import Study
+from frfupdate.study.without_model import StudyWithoutModel
 
 _STUDY_SUFFIXES = (".yaml", ".yml")
 
@@ -35,7 +36,17 @@ class FrfsInBand(NamedTuple):
     is_study: bool = False
 
 
-def read_test(source: Path, band: tuple[float, float] | None, units: StatedUnits) -> FrfsInBand:
+class AmbientStudy(NamedTuple):
+    """What a study without FRFs says of its ambient test."""
+
+    entries: list[AmbientRecord]
+    fit: FitSection
+    own_axes: bool
+
+
+def read_test(
+    source: Path, band: tuple[float, float] | None, units: StatedUnits
+) -> FrfsInBand | AmbientStudy:
     """Read the FRFs of a file or a study. `band` replaces a study's own `band` and `exclude`."""
     selection = Selection(bands=(band,) if band else ())
     if source.suffix.lower() in _STUDY_SUFFIXES:
@@ -44,7 +55,13 @@ def read_test(source: Path, band: tuple[float, float] | None, units: StatedUnits
                 f"{source}: --unit and --frequency-unit are for a file of FRFs; in a study, state `unit` or "
                 "`frequency_unit` under `measurements`"
             )
-        test, selection = _of_study(source, selection if band else None)
+        study = load_any_study(source)
+        measurements, fit = study.first_test
+        fit = fit if band is None else _in_other_band(fit, band)
+        ambient = [entry for entry in measurements if isinstance(entry, AmbientRecord)]
+        if ambient and all(isinstance(entry, AmbientRecord | MeasuredModes) for entry in measurements):
+            return AmbientStudy(ambient, fit, geometry_has_axes(study.test, source.absolute().parent))
+        test, selection = _of_study(source, study, fit), selection_of(fit)
     else:
         test = _of_file(source, units)
     in_band = [_within(frf, selection) for frf in test.frfs]
@@ -59,16 +76,17 @@ def read_test(source: Path, band: tuple[float, float] | None, units: StatedUnits
     return test._replace(frfs=frfs)
 
 
-def _of_study(source: Path, selection: Selection | None) -> tuple[FrfsInBand, Selection]:
-    study = load_any_study(source)
+def _in_other_band(fit: FitSection, band: tuple[float, float]) -> FitSection:
+    """The study's choices outside this other band do not apply."""
+    inside = {key: [hz for hz in listed if band[0] <= hz <= band[1]] for key, listed in fit.identification}
+    return fit.model_copy(
+        update={"band": [band], "exclude": [], "identification": IdentificationSection(**inside)}
+    )
+
+
+def _of_study(source: Path, study: Study | StudyWithoutModel, fit: FitSection) -> FrfsInBand:
     folder = source.absolute().parent
-    measurements, fit = study.first_test
-    choices = fit.identification
-    if selection is None:
-        selection = selection_of(fit)
-    else:  # the study's choices outside this other band do not apply
-        inside = {key: [hz for hz in listed if selection.covers(np.array(hz))] for key, listed in choices}
-        choices = IdentificationSection(**inside)
+    measurements, _ = study.first_test
     if isinstance(study, Study) and study.tests[0].simulations:
         if study.tests[0].model.kind in ("command", "deck"):
             raise InputError(
@@ -77,13 +95,13 @@ def _of_study(source: Path, selection: Selection | None) -> tuple[FrfsInBand, Se
         measured = InProcess(study, Workspace(study.folder, study.folder / "runs")).measure(0)
     else:
         measured = measure(
-            measurements, folder, geometry_has_axes(study.test, folder), needed=selection.covers
+            measurements, folder, geometry_has_axes(study.test, folder), needed=selection_of(fit).covers
         )
     measured = relabelled(measured, fit.relabel)
     if not measured.frfs:
         raise InputError(f"{source}: its measurements are modes already; name a study or a file with FRFs")
     notes = [finding.message for finding in measured.notes.findings]
-    return FrfsInBand(measured.frfs, notes, choices=choices, is_study=True), selection
+    return FrfsInBand(measured.frfs, notes, choices=fit.identification, is_study=True)
 
 
 def _of_file(source: Path, units: StatedUnits) -> FrfsInBand:

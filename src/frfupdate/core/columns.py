@@ -116,7 +116,11 @@ _GEOMETRY = {
 }
 _DECISIONS = {
     "configuration": Column(TEXT, "The configuration's name"),
-    "changed": Column("true or false", "Whether the interval leaves out a ratio of one"),
+    "changed": Column(
+        "true or false", "Whether the ratio differs from one, or from `uniform` if there is one"
+    ),
+    "uniform": Column(COUNT, "The ratio that all stiffnesses share, as with temperature; missing if none"),
+    "singular": Column("(m/s²)²/Hz, or as the records", "A singular value of the spectral density matrix"),
     "db_low": Column("dB, of the FRF's SI unit", "The lower edge of the 95 % band"),
     "db_high": Column("dB, of the FRF's SI unit", "The upper edge of the 95 % band"),
     "inside": Column(COUNT, "The share of a held-out channel's lines that lie inside its band"),

@@ -66,13 +66,16 @@ class Results:
     """test_mode, side (test, model), node (a point or a vertex's node), dx, dy, dz: each pair's motion in the
     model's axes, on one scale and with one sign."""
     changes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """configuration, parameter, ratio (to the first configuration), interval_low, interval_high, changed."""
+    """configuration, parameter, ratio (to the first configuration), interval_low, interval_high, changed,
+    uniform."""
     predictions: pd.DataFrame = field(default_factory=pd.DataFrame)
     """frequency_hz, response, reference, quantity, real, imag, db_low, db_high."""
     suggestions: pd.DataFrame = field(default_factory=pd.DataFrame)
     """rank, kind, subject, x, y, z, explains, change, group, lines. Only `suggest` fills it."""
     regions: pd.DataFrame = field(default_factory=pd.DataFrame)
     """subject (a parameter, or a suggestion's subject), element: where each acts, among the `faces`."""
+    spectra: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """frequency_hz, singular_1, singular_2, singular_3: of the spectral density matrix of ambient records."""
     summary: dict[str, Any] = field(default_factory=dict)
     """updated; verdict (supported, caution, unsupported) and its reason, one sentence; rms_db_initial,
     frac_initial, rms_db and frac, over the fitted channels; and method, a list of (label, text) on how
@@ -129,6 +132,8 @@ class Results:
         paths = _paths(folder, read_metadata(Path(folder, "parameters.parquet")).get("suggested", False))
         if _is_of_first_release(paths["curves"]):
             paths = {name: paths[name] for name in _OF_FIRST_RELEASE}
+        if not paths.get("spectra", Path()).is_file():  # earlier releases wrote none
+            paths.pop("spectra", None)
         _require_tables(Path(folder), list(paths))
         return cls.read(paths)
 

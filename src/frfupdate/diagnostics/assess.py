@@ -74,16 +74,18 @@ def assess(
         best = polish(problem, estimate) if estimate.errors else estimate
         refits = jackknife(problem, best, progress, _allowed_for(estimated, confidence))
 
+    changes, on_changes = changes_table(estimated, points, twins or {})
     evidence = Evidence(initial, updated, estimate, estimated)
     own = Notes(
-        run_checks(evidence) + confidence.findings + unstable(space.names, refits), method_of_update(evidence)
+        run_checks(evidence) + confidence.findings + unstable(space.names, refits) + on_changes,
+        method_of_update(evidence),
     )
     notes = own + notes + Notes(method=method_of_check(initial))
     results = _results(evidence, tables.parameters_table(space, (updated.values, confidence)), notes, relabel)
     results = with_bands(results, evidence, linearized)
     return replace(
         results,
-        changes=changes_table(estimated, points, twins or {}),
+        changes=changes,
         starts=tables.starts_table(space, estimate),
         movement=tables.movement_table(space, refits),
         sensitivities=tables.sensitivities_table(linearized),

@@ -82,6 +82,13 @@ def pairs_table(
         known = getattr(test.identified, field, [])
         values[: len(known)] = known
         table[column] = values
+    first = len(table) - sum(len(modes.natural_hz) for modes in test.given_modes)
+    for modes in test.given_modes:
+        last = first + len(modes.natural_hz)
+        if modes.deviations is not None:
+            stds = np.column_stack([modes.natural_hz_std, modes.deviations.damping])
+            table.loc[first : last - 1, ["test_hz_std", "test_damping_std"]] = stds
+        first = last
     table["stated"] = np.concatenate([np.empty(0, bool), *(modes.is_stated for modes in test.mode_sets)])
 
     for name, sets in comparisons.items():

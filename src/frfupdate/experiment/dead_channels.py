@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from frfupdate.core.findings import Code, Severity
+
+DEAD_CHANNEL = Code("dead_channel", Severity.CAUTION)
+
 _MOSTLY_ZERO = 10  # a channel with no more than one line in so many is empty
 _LINES_TO_JUDGE_PHASE = 100
 _RANDOM_PHASE = 0.2  # the correlation of neighbouring lines

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import pandas as pd
+
 from frfupdate.core.frf import Frf
 from frfupdate.core.modes import ModeSet
 from frfupdate.core.notes import Notes
@@ -13,5 +15,6 @@ class Measured(NamedTuple):
 
     frfs: list[Frf]
     notes: Notes = Notes()
-    modes: tuple[ModeSet, ...] = ()  # one set for each entry that gives modes
+    modes: tuple[ModeSet, ...] = ()  # one set for all ambient records, and one for each file of modes
     identified: Identification | None = None  # once the stage `identify` has run
+    spectra: pd.DataFrame | None = None  # of ambient records, as in the results

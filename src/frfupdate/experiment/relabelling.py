@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from frfupdate.core.frf import Dof, Frf
 from frfupdate.core.modes import ModeSet
 from frfupdate.errors import InputError
@@ -81,5 +83,8 @@ def _changed_modes(modes: ModeSet, changes: Mapping[str, tuple[Selector, str]]) 
             raise InputError(f"relabel: two DOFs of the modes become {dof.unsigned}; correct or `{SKIP}` one")
         rows[dof.unsigned] = row, dof.sign
     dofs = tuple(sorted(rows))
-    shapes = modes.shapes[[rows[dof][0] for dof in dofs]] * [[rows[dof][1]] for dof in dofs]
-    return replace(modes, dofs=dofs, shapes=shapes)
+    order = [rows[dof][0] for dof in dofs]
+    signs = [[rows[dof][1]] for dof in dofs]
+    shapes = modes.shapes[order] * signs
+    deviations = modes.deviations and modes.deviations.transformed(np.eye(len(modes.dofs))[order] * signs)
+    return replace(modes, dofs=dofs, shapes=shapes, deviations=deviations)

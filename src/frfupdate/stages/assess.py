@@ -63,7 +63,7 @@ def assess(
     results = assessment.assess(
         initial, update.estimate, tuple(update.confirmed), notes, progress, _relabel(settings), twins
     )
-    return _in_study_terms(results, settings)
+    return _in_study_terms(_with_spectra(results, settings, measured), settings)
 
 
 def check(
@@ -79,9 +79,18 @@ def check(
     values = problem.space.initial
     initial = Trial(problem, values, tuple(model.solve(values) for model in models))
     notes = _notes(settings, layouts, measured) + on_models + Notes(findings)
-    return _in_study_terms(
-        assessment.assess_initial(initial, notes, _relabel(settings), has_derivatives), settings
-    )
+    results = assessment.assess_initial(initial, notes, _relabel(settings), has_derivatives)
+    return _in_study_terms(_with_spectra(results, settings, measured), settings)
+
+
+def _with_spectra(results: Results, settings: ProblemSettings, measured: Sequence[Measured]) -> Results:
+    """Those of the tests with ambient records."""
+    tables = [
+        each.spectra.assign(configuration=setup.name) if setup.name else each.spectra
+        for setup, each in zip(settings.setups, measured, strict=True)
+        if each.spectra is not None
+    ]
+    return replace(results, spectra=pd.concat(tables, ignore_index=True)) if tables else results
 
 
 def _notes(settings: ProblemSettings, layouts: Sequence[Layout], measured: Sequence[Measured]) -> Notes:

@@ -13,7 +13,7 @@ from frfupdate.core.notes import Progress, silent
 from frfupdate.core.parquet import read_metadata, read_table, write_table
 from frfupdate.estimation.problem_settings import chosen_test
 from frfupdate.experiment.dead_channels import why_dead
-from frfupdate.experiment.fit_section import FitSection
+from frfupdate.experiment.fit_section import FitSection, IdentificationSection
 from frfupdate.experiment.measured import Measured
 from frfupdate.modal import identification
 from frfupdate.modal.identification import Identification, LeftOut
@@ -27,7 +27,8 @@ _MATRICES = ("shapes_std", "constants", "constants_std")
 def identify(fit: FitSection, measured: Measured, progress: Progress = silent) -> Measured:
     """The measurements with their `identified` modes."""
     frfs = [_zeroed_if_dead(frf) for frf in chosen_test(fit, measured).fitted_frfs]
-    choices = fit.identification
+    # Without FRFs, the choices were those of the ambient records.
+    choices = fit.identification if frfs or measured.spectra is None else IdentificationSection()
     return measured._replace(identified=identification.identify(frfs, choices.add, choices.drop, progress))
 
 

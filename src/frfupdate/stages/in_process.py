@@ -24,6 +24,7 @@ from frfupdate.stages.draw import draw
 from frfupdate.stages.estimate_errors import estimate_errors
 from frfupdate.stages.global_search import global_search
 from frfupdate.stages.identify import identify
+from frfupdate.stages.identify_ambient import identify_ambient
 from frfupdate.stages.measure import SimulatedTest, TrueFrfs, measure
 from frfupdate.stages.place import place_test
 from frfupdate.stages.reduce import Instrumentation, reduce
@@ -60,12 +61,22 @@ class InProcess:
         return problem_of(self.study)
 
     @cached_property
+    def ambient(self) -> list[Measured]:
+        study = self.study
+        return [
+            identify_ambient(test.ambient, test.fit, study.folder, has_own_axes(study), self.where.progress)
+            for test in study.tests
+        ]
+
+    @cached_property
     def layouts(self) -> list[Layout]:
         study = self.study
         initial = {name: parameter.initial for name, parameter in study.parameters.items()}
         return [
-            place_test(test.measurements, has_own_axes(study), setup, test.model, initial, study.folder)
-            for test, setup in zip(study.tests, self.problem.setups, strict=True)
+            place_test(
+                test.measurements, has_own_axes(study), setup, test.model, initial, study.folder, ambient
+            )
+            for test, setup, ambient in zip(study.tests, self.problem.setups, self.ambient, strict=True)
         ]
 
     @cached_property
@@ -104,7 +115,12 @@ class InProcess:
         simulated = SimulatedTest.of(study, number, self.layouts[number], self.decks[number])
         true_frfs = None if simulated is None else self._true_frfs(number, simulated)
         return measure(
-            study.tests[number].measurements, study.folder, has_own_axes(study), simulated, true_frfs
+            study.tests[number].measurements,
+            study.folder,
+            has_own_axes(study),
+            simulated,
+            true_frfs,
+            ambient=self.ambient[number],
         )
 
     def check(self) -> Outcome:

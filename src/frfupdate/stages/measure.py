@@ -1,6 +1,6 @@
 """The stage `measure`: every measurement, read or simulated, as FRFs or modes in SI units."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import pyarrow
 
 from frfupdate.core.frf import Dof, Frf, Grid
 from frfupdate.core.layout import Layout
-from frfupdate.core.modes import ModeSet
+from frfupdate.core.modes import Deviations, ModeSet
 from frfupdate.core.notes import Notes
 from frfupdate.core.parameter_section import build_space
 from frfupdate.core.parameters import ParameterSpace
@@ -19,6 +19,7 @@ from frfupdate.core.seeds import stream
 from frfupdate.core.sensors import Sensor
 from frfupdate.core.settings import Section, from_plain, to_plain
 from frfupdate.experiment.measured import Measured
+from frfupdate.experiment.measurements.ambient_section import AmbientRecord
 from frfupdate.experiment.measurements.frf_section import MeasurementFile
 from frfupdate.experiment.measurements.frfs import load_measurement
 from frfupdate.experiment.measurements.mode_section import MeasuredModes
@@ -77,17 +78,21 @@ def measure(
     simulated: SimulatedTest | None = None,
     true_frfs: TrueFrfs | None = None,
     needed: Lines | None = None,
+    ambient: Measured | None = None,
 ) -> Measured:
     """Read or simulate every measurement.
 
     With `own_axes`, the test's geometry turns the directions, so that no reader must. Without `true_frfs`, a
     simulation gives just its channels and lines, with values of one. A file must have a finite value at each
-    of the `needed` lines.
+    of the `needed` lines. `ambient` is what the stage `identify_ambient` made of the ambient records.
     """
     frfs = []
-    mode_sets = []
-    notes = Notes()
+    ambient = ambient or Measured([])
+    mode_sets = list(ambient.modes)
+    notes = ambient.notes
     for number, entry in enumerate(measurements):
+        if isinstance(entry, AmbientRecord):
+            continue
         if isinstance(entry, MeasurementFile | TimeRecords):
             read, findings = load_measurement(entry, folder, needed, own_axes)
             frfs += read
@@ -110,7 +115,7 @@ def measure(
             Frf(*channel, grid.frequency_hz, row) for channel, row in zip(grid.channels, values, strict=True)
         ]
         notes += Notes(method=[("Measurement", f"Simulated, with {100 * simulation.noise:g} % noise")])
-    return Measured(frfs, notes, tuple(mode_sets))
+    return Measured(frfs, notes, tuple(mode_sets), spectra=ambient.spectra)
 
 
 def write_measured(path: Path, measured: Measured) -> None:
@@ -124,6 +129,7 @@ def write_measured(path: Path, measured: Measured) -> None:
         "notes": to_plain(measured.notes),
         "window_decay": [frf.window_decay for frf in measured.frfs],
         "modes": [_plain_modes(modes) for modes in measured.modes],
+        "spectra": None if measured.spectra is None else measured.spectra.to_dict("list"),
     }
     write_table(path, to_table(frfs).assign(record=records), metadata)
 
@@ -135,7 +141,14 @@ def read_measured(path: Path) -> Measured:
     frfs = [_frf(rows, window_decay) for (_, rows), window_decay in records]
     del records
     pyarrow.default_memory_pool().release_unused()  # or it keeps several times the FRFs' size
-    return Measured(frfs, from_plain(Notes, metadata["notes"]), tuple(map(_modes, metadata["modes"])))
+    spectra = pd.DataFrame(metadata["spectra"]) if metadata["spectra"] else None
+    notes = from_plain(Notes, metadata["notes"])
+    return Measured(frfs, notes, tuple(map(_modes, metadata["modes"])), spectra=spectra)
+
+
+def read_ambient(files: Mapping[str, Any]) -> Measured | None:
+    """From a job's input `ambient`, which only a test with ambient records has."""
+    return read_measured(files["ambient"]) if files.get("ambient") else None
 
 
 def _frf(rows: pd.DataFrame, window_decay: float | None) -> Frf:
@@ -159,6 +172,7 @@ def _plain_modes(modes: ModeSet) -> dict[str, Any]:
         "shapes": modes.shapes.tolist(),
         "damping": None if modes.damping is None else modes.damping.tolist(),
         "scaled": modes.scaled,
+        "deviations": modes.deviations and [np.asarray(each).tolist() for each in modes.deviations],
     }
 
 
@@ -169,4 +183,9 @@ def _modes(plain: dict[str, Any]) -> ModeSet:
         np.reshape(plain["shapes"], (len(plain["dofs"]), len(plain["natural_hz"]))),
         None if plain["damping"] is None else np.array(plain["damping"]),
         plain["scaled"],
+        deviations=plain["deviations"] and _deviations(*plain["deviations"]),
     )
+
+
+def _deviations(log_hz: list[float], common: float, damping: list[float], shapes: list[Any]) -> Deviations:
+    return Deviations(np.array(log_hz), common, np.array(damping), np.array(shapes))

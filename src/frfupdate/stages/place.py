@@ -16,6 +16,7 @@ from frfupdate.core.sensors import Sensor
 from frfupdate.core.settings import from_plain, to_plain
 from frfupdate.errors import InputError
 from frfupdate.estimation.problem_settings import Setup, selection_of
+from frfupdate.experiment.measured import Measured
 from frfupdate.experiment.measurements.section import Measurement
 from frfupdate.experiment.measurements.simulated_section import SimulatedMeasurement
 from frfupdate.formats.point_files import read_points
@@ -53,9 +54,10 @@ def place_test(
     model: ModelSection | None,
     initial: dict[str, float],
     folder: Path,
+    ambient: Measured | None = None,
 ) -> Layout:
     """The layout on the model at its `initial` values. Bad measurements and decks are refused here."""
-    measured = measure(measurements, folder, own_axes, needed=selection_of(setup.fit).covers)
+    measured = measure(measurements, folder, own_axes, needed=selection_of(setup.fit).covers, ambient=ambient)
     layout = Layout.of(setup.test(measured).grids)
     if model is None or not needs_mesh(model, setup):
         return layout

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, fie
 from frfupdate.core.settings import Positive, Section
 from frfupdate.core.study_fields import listed, suggestion
 from frfupdate.experiment.fit_section import FitSection
+from frfupdate.experiment.measurements.ambient_section import AmbientRecord
 from frfupdate.experiment.measurements.mode_section import MeasuredModes
 from frfupdate.experiment.measurements.section import Measurement
 from frfupdate.experiment.measurements.simulated_section import SimulatedMeasurement, Simulation
@@ -86,11 +87,16 @@ class Configuration:
         return [entry.simulated for entry in self.measurements if isinstance(entry, SimulatedMeasurement)]
 
     @property
+    def ambient(self) -> list[AmbientRecord]:
+        """The measurements that are ambient records."""
+        return [entry for entry in self.measurements if isinstance(entry, AmbientRecord)]
+
+    @property
     def has_frfs(self) -> bool:
         """Whether any measurement is of FRFs."""
-        return not all(isinstance(entry, MeasuredModes) for entry in self.measurements)
+        return not all(isinstance(entry, MeasuredModes | AmbientRecord) for entry in self.measurements)
 
     @property
     def has_modes(self) -> bool:
-        """Whether any measurement is of modes."""
-        return any(isinstance(entry, MeasuredModes) for entry in self.measurements)
+        """Whether any measurement is of modes, or gives only those."""
+        return any(isinstance(entry, MeasuredModes | AmbientRecord) for entry in self.measurements)

@@ -21,6 +21,7 @@ CHECKS = (
     "frfupdate.diagnostics.checks.no_damping:check",
     "frfupdate.diagnostics.checks.starts:check",
     "frfupdate.diagnostics.checks.mechanism:check",
+    "frfupdate.diagnostics.checks.scale:check",
     "frfupdate.diagnostics.checks.band:check",
     "frfupdate.diagnostics.checks.resolution:check",
 )

@@ -9,13 +9,12 @@ from frfupdate.core.frf import Channel, Grid
 from frfupdate.core.seeds import stream
 from frfupdate.errors import InputError
 from frfupdate.estimation.search.problem import Problem
-from frfupdate.experiment.dead_channels import why_dead
+from frfupdate.experiment.dead_channels import DEAD_CHANNEL, why_dead
 from frfupdate.experiment.selection import Block
 from frfupdate.experiment.vibration_test import VibrationTest
 from frfupdate.modal.pairing import LEAST_MAC, WIDEST_RATIO
 from frfupdate.models.model import Response
 
-DEAD_CHANNEL = Code("dead_channel", Severity.CAUTION)
 UNCOUPLED_CHANNEL = Code("uncoupled_channel", Severity.CAUTION)
 
 _PERTURBATION = 0.01  # in scaled parameters

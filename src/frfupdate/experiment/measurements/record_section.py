@@ -42,6 +42,7 @@ def _node_or_dof(label: Any) -> int | str:
 
 NodeOrDof = Annotated[int | str, BeforeValidator(_node_or_dof)]
 Text = Annotated[str, Field(coerce_numbers_to_str=True)]
+Sensitivities = dict[Text, Annotated[Text, AfterValidator(_checked_sensitivity)]]
 
 
 class SignalVariables(Section):
@@ -124,7 +125,7 @@ class TimeRecords(FrfKeys):
     """A name for every column or channel: time, force, response or skip."""
     sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
     variables: SignalVariables | None = None
-    sensitivities: dict[Text, Annotated[Text, AfterValidator(_checked_sensitivity)]] = {}
+    sensitivities: Sensitivities = {}
     """For records in volts, by a column's name, a DOF, `force` or `response`: 2.25 mV/N, 100 mV/g."""
     window: Literal["none", "hann"] | None = None
     """By default none for hits and bursts, and hann for a force that lasts."""

@@ -61,7 +61,8 @@ def checked_recordings(entry: TimeRecords, files: list[RecordFiles], folder: Pat
     return takes
 
 
-def _take(file: str, recording: Recording, stated_rate: float | None) -> Take:
+def sampling_rate(recording: Recording, stated_rate: float | None) -> float:
+    """The study's or the file's, which must agree."""
     rate = stated_rate or recording.rate
     if not rate:
         raise InputError(
@@ -72,6 +73,11 @@ def _take(file: str, recording: Recording, stated_rate: float | None) -> Take:
             f"{recording.path}: has {recording.rate:g} samples per second, but `rate` says {rate:g}; remove "
             "`rate`, or correct the file's times"
         )
+    return rate
+
+
+def _take(file: str, recording: Recording, stated_rate: float | None) -> Take:
+    rate = sampling_rate(recording, stated_rate)
     forces = {signal.name.lower(): signal for signal in recording.forces}
     return Take(
         file, recording, rate, forces, {signal.name.lower(): signal for signal in recording.responses}

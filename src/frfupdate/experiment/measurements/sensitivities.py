@@ -9,6 +9,7 @@ from frfupdate.core.units import in_volts, parse_sensitivity
 from frfupdate.errors import InputError
 from frfupdate.formats.common.channel_names import role_of_unit
 from frfupdate.formats.common.frf_record import ENDS, Record
+from frfupdate.formats.common.recording import Signal
 from frfupdate.formats.common.text import shown
 
 _ROLES = {"response": "response", "reference": "force"}
@@ -44,13 +45,24 @@ def calibrate(
             _scale(record, {end: key and sensitivities[key] for end, key in keys.items()})
 
 
+def keys_of_signal(signal: Signal, sensitivities: Mapping[str, str]) -> list[str]:
+    """The keys that name a response, the most specific first."""
+    return list(_keys_of_channel("response", (signal.name, signal.own_name), [signal.dof], sensitivities))
+
+
 def _keys_of(end: str, record: Record, original: Record, sensitivities: Mapping[str, str]) -> Iterator[str]:
+    dofs = [getattr(original, end), getattr(record, end)]
+    return _keys_of_channel(_ROLES[end], record.transducers[end].names, dofs, sensitivities)
+
+
+def _keys_of_channel(
+    role: str, names: Sequence[str], dofs: Sequence[Dof | None], sensitivities: Mapping[str, str]
+) -> Iterator[str]:
     """The keys that name one channel, the most specific first. The unit tells a force from a response."""
-    role = _ROLES[end]
     keys = [key for key, value in sensitivities.items() if role_of_unit(parse_sensitivity(value)[1]) == role]
-    names = {_plain(name) for name in record.transducers[end].names} - {role, ""}
-    yield from (key for key in keys if _plain(key) in names)
-    for dof in filter(None, (getattr(original, end), getattr(record, end))):
+    plain_names = set(map(_plain, names)) - {role, ""}
+    yield from (key for key in keys if _plain(key) in plain_names)
+    for dof in filter(None, dofs):
         yield from (key for key in keys if _unsigned(key) == dof.unsigned)
     yield from (key for key in keys if _plain(key) == role)
 

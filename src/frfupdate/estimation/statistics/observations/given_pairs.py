@@ -1,4 +1,4 @@
-"""Measured modes from a file, as observations."""
+"""Measured modes from a file or from ambient records, as observations."""
 
 from functools import cached_property
 
@@ -42,12 +42,34 @@ class GivenPairs(PairedModes):
         return [(Device("sensor", dof),) for dof in self.measured.dofs]
 
     @cached_property
+    def _scales(self) -> np.ndarray:
+        """From each measured shape to its partner's."""
+        known = np.nan_to_num(self.measured.shapes[:, self.pairing.test])
+        products = np.sum(known * self.partners.shapes[: len(known)], axis=0)
+        return products / np.maximum(np.sum(known**2, axis=0), 1e-300)
+
+    @cached_property
     def _every_constant(self) -> np.ndarray:
-        shapes = self.measured.shapes[:, self.pairing.test]
-        known = np.nan_to_num(shapes)
-        products = np.sum(known * self.partners.shapes[: len(shapes)], axis=0)
-        return shapes * products / np.maximum(np.sum(known**2, axis=0), 1e-300)
+        return self.measured.shapes[:, self.pairing.test] * self._scales
 
     def _deviations(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        if self.measured.deviations is not None:  # `noise` adds the shapes' covariances
+            own = self.measured.deviations.where(self.pairing.test)
+            return own.log_hz, own.damping, np.zeros(self.constants.shape)
         shapes = np.broadcast_to(_SHAPE_STD * self._typical, self.constants.shape)
         return np.full(len(self.measured_hz), _FREQUENCY_STD), _DAMPING_STD * self.measured_damping, shapes
+
+    @property
+    def noise(self) -> np.ndarray:
+        noise = super().noise
+        if self.measured.deviations is None:
+            return noise
+        own = self.measured.deviations.where(self.pairing.test)
+        count = len(self.measured_hz)
+        noise[:count, :count] += own.common**2
+        channels, pairs = np.nonzero(self._known)
+        dofs = self._chosen[channels]
+        factors = (self._scales / self._typical)[pairs]
+        covariances = own.shape_covariances[pairs[:, None], dofs[:, None], dofs] * (pairs[:, None] == pairs)
+        noise[2 * count :, 2 * count :] += covariances * factors[:, None] ** 2
+        return noise

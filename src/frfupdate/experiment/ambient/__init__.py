@@ -1,0 +1,1 @@
+"""From the files of an ambient test to its modes."""
