@@ -1,4 +1,4 @@
-"""The footbridge example on other seeds: how often the loss is located, and how often a sound part is blamed."""
+"""The footbridge example on other seeds: how often the loss is located, or a sound part is blamed."""
 
 import argparse
 import runpy
@@ -27,9 +27,7 @@ def main():
     table = pd.concat(tables)
     is_loss = (table["configuration"] == "damaged") & (table["parameter"] == "k5")
     loss = table[is_loss]
-    print(
-        f"Loss located in {loss['changed'].sum()} of {len(loss)}, at {loss['ratio'].min():.3f} to {loss['ratio'].max():.3f}"
-    )
+    print(f"Loss located in {loss['changed'].sum()} of {len(loss)}: {np.sort(loss['ratio']).round(3)}")
     for name, rows in table[~is_loss].groupby("configuration"):
         by_test = rows.groupby("seed")
         uniform = by_test["uniform"].first().dropna().to_numpy()
