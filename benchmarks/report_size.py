@@ -9,6 +9,7 @@ import numpy as np
 from report.meshes import grid
 from report.report_support import made_up, with_mesh
 
+from frfupdate.report.about_study import AboutStudy
 from frfupdate.report.page import render_report
 
 MESH = grid("hex8", (200, 100, 8), (1.0, 0.5, 0.02))
@@ -20,7 +21,7 @@ def main() -> None:
     for channels, lines in (4, 400), (100, 4096), (1000, 4096):
         results = with_mesh(made_up(channels, lines=np.linspace(5, 100, lines)), MESH, PAIRS)
         start = time.process_time()
-        page = render_report(results, "Plate")
+        page = render_report(results, AboutStudy("Plate"))
         zoomable = page.count('"packed":')
         print(
             f"{3 * len(MESH.nodes)} DOFs, {PAIRS} pairs, {channels} channels of {lines} lines: "

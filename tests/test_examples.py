@@ -54,7 +54,7 @@ def test_the_damaged_truss():
     assert results.values == pytest.approx(dict.fromkeys(results.values, 1.0) | weakened, rel=0.01)
     assert set(results.parameters["status"]) == {"identified"}
     assert results.pairs["mode"].notna().all()
-    assert "49 <span>of 49" in api.report(study, results)
+    assert "See all 49" in api.report(study, results)
 
 
 def test_the_footbridge(test_data, tmp_path):

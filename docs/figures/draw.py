@@ -29,7 +29,6 @@ STAGES = {
     "5. Updating": ["update_with_noise", "update_without_noise", "check_updates"],
     "6. Rendering": ["render_diagrams", "render_figures", "render_tables", "render_paper_report"],
 }
-SHOWN_PAIRS = 4
 CURVES = {
     "measured": {"color": style.MEASURED, "linewidth": 2.0},
     "initial": {"color": style.INITIAL, "linewidth": 0.9, "linestyle": "--"},
@@ -52,16 +51,21 @@ def overlay(results):
 
 
 def pairs_of_modes(report, target):
-    """The first rows of a report's small pictures, as Chromium shows them with scripts off."""
-    from playwright.sync_api import sync_playwright
+    """A report's still pictures of the pairs, as Chromium shows them with scripts off."""
+    from selenium import webdriver
 
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1100, "height": 900}, java_script_enabled=False)
-        page.goto(report.resolve().as_uri())
-        first = page.locator(".shapes").bounding_box()
-        cut = page.locator(".shapes > figure").nth(SHOWN_PAIRS).bounding_box()
-        page.screenshot(path=target, full_page=True, clip=first | {"height": cut["y"] - first["y"]})
+    options = webdriver.ChromeOptions()
+    options.binary_location = shutil.which("chromium")
+    for flag in (
+        "--headless",
+        "--no-sandbox",
+        "--window-size=1120,1200",
+        "--blink-settings=scriptEnabled=false",
+    ):
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
+        browser.get(report.resolve().as_uri())
+        browser.find_element("css selector", ".shapes").screenshot(str(target))
 
 
 def audit(results):

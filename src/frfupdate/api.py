@@ -13,7 +13,6 @@ from frfupdate.core.notes import Progress, silent
 from frfupdate.core.results import Results
 from frfupdate.report.provenance import Provenance
 from frfupdate.solvers.workspace import MOST_PARALLEL_RUNS, Workspace
-from frfupdate.stages import report as report_stage
 from frfupdate.stages.in_process import InProcess
 from frfupdate.study.files import input_files
 from frfupdate.study.loading import load_study, validate_study
@@ -58,10 +57,13 @@ def suggest(source: Source, progress: Progress = silent, out: Folder | None = No
 
 def report(source: Source, results: Results) -> str:
     """The page that `frfupdate run` writes as report.html."""
+    from frfupdate.stages import report as report_stage  # here, since it alone needs Matplotlib
+
     study = load(source)
     return report_stage.report(
         results,
         study.title,
+        "study.yaml" if isinstance(source, Study | Mapping) else Path(source).name,
         study.model,
         Provenance.of(study.seed),
         study.settings_hash,

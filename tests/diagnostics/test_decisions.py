@@ -176,8 +176,7 @@ def test_the_lines_that_suggest_prints_mend_the_example(tmp_path):
     printed = frfupdate("suggest", folder / "first.yaml").stdout
     first = pd.read_parquet(folder / "results/suggestions.parquet").iloc[0]
     assert first["kind"] == "mass" and first["lines"].splitlines()[-1].strip() in printed
-    study = merged(yaml.safe_load((folder / "first.yaml").read_text()), yaml.safe_load(first["lines"]))
-    (folder / "mended.yaml").write_text(yaml.safe_dump(study))
+    (folder / "mended.yaml").write_text((folder / "first.yaml").read_text() + first["lines"])
     results = api.update(folder / "mended.yaml")
     assert first["x"] == pytest.approx(0.2, abs=0.06) and first["y"] == 0.55
     assert results.summary["rms_db"] < Results.open(folder / "results/suggest").summary["rms_db"]

@@ -9,6 +9,16 @@ import pandas as pd
 
 from frfupdate.core.results import Results
 from frfupdate.geometry.drawing import drawing_of
+from frfupdate.report.about_study import AboutStudy
+from frfupdate.report.page import render_report
+
+AWKWARD = ("<b>x</b>", "=1+1", r"$\frac$", '"><script>', "{{ 7 * 7 }}")
+
+
+def rendered(results, title="Rig", **about):
+    return render_report(
+        results, AboutStudy(title, exported=("deck", "updated_model/solver/rig.inp"), **about)
+    )
 
 
 def without_code(html):
@@ -55,7 +65,7 @@ def made_up(channels=4, names=("stiffness", "mass", "damping"), lines=None):
         parameters=pd.DataFrame(parameters).assign(status="identified"),
         fit=pd.DataFrame(fit).assign(rms_db=0.2 + np.arange(channels) / 100),
         modes=pd.DataFrame({"mode": [1, 2], "initial_hz": [33.0, 77.0], "updated_hz": [30.0, 70.0]}),
-        findings=pd.DataFrame(columns=["code", "subject", "message"]),
+        findings=pd.DataFrame(columns=["code", "subject", "message", "severity"]),
         curves=pd.DataFrame(curves).assign(weight=1.0),
         starts=pd.DataFrame(
             [(n, "random", 1.0 + n, n == 0, name, value + n / 10) for n in range(2) for name, value in named],
@@ -87,11 +97,19 @@ def with_mesh(results, mesh, modes=2, traces=True):
     places = np.array([(x, y, top) for x in np.linspace(0, length, 5) for y in np.linspace(0, width, 3)])
     points = pd.DataFrame(places, columns=["x", "y", "z"]).assign(point=np.arange(1, 16), gap=0.0004)
     vertices = pd.DataFrame(drawing.places, columns=["x", "y", "z"]).assign(node=drawing.nodes)
-    shapes = []
+    shapes, pair_shapes = [], []
     for mode in range(1, modes + 1):
         for side, table, nodes in ("test", points, points["point"]), ("model", vertices, vertices["node"]):
             dz = np.cos(np.pi * mode * table["x"] / length) * np.cos(np.pi * (mode % 2) * table["y"] / width)
             shapes.append(pd.DataFrame({"test_mode": mode, "side": side, "node": nodes, "dz": 1e-3 * dz}))
+        # The test moves too far at point 12, and most so in the last mode.
+        test = shapes[-2]
+        shapes.append(test.assign(side="model_at_points"))
+        model = test["dz"].copy()
+        test.loc[11, "dz"] += 3e-4 * mode / modes
+        both = {"test_shape": test["dz"], "model_shape": model}
+        both = {name: shape / np.linalg.norm(shape) for name, shape in both.items()}
+        pair_shapes.append(pd.DataFrame({"test_mode": mode, "dof": test["node"].map("{}Z+".format), **both}))
     numbers = np.arange(1, modes + 1)
     pairs = {"test_mode": numbers, "test_hz": 30.0 * numbers, "test_damping": 0.005, "mode": numbers}
     pairs |= {"mode_initial": numbers, "initial_hz": 33.0 * numbers, "mac_initial": 0.9}
@@ -103,14 +121,15 @@ def with_mesh(results, mesh, modes=2, traces=True):
         faces=pd.DataFrame(drawing.faces, columns=["a", "b", "c"]).assign(element=drawing.elements),
         traces=pd.DataFrame(joined if traces else [], columns=["start", "end"]),
         shapes=pd.concat(shapes).assign(dx=0.0, dy=0.0),
-        pairs=pd.DataFrame(pairs).assign(updated_hz=30.03 * numbers, mac=0.99),
+        pairs=pd.DataFrame(pairs).assign(updated_hz=30.03 * numbers, mac=1 - 0.01 * numbers / modes),
+        pair_shapes=pd.concat(pair_shapes, ignore_index=True),
     )
 
 
 def with_later_state(results, name="damaged"):
     """A second configuration with its own first two parameters, of which the first has lost 15 %."""
     twice = {}
-    for table in "fit", "modes", "pairs", "shapes":
+    for table in "fit", "modes", "pairs", "shapes", "pair_shapes":
         rows = getattr(results, table)
         both = [rows.assign(configuration="baseline"), rows.assign(configuration=name)]
         twice[table] = pd.concat(both, ignore_index=True)
@@ -154,7 +173,17 @@ def with_bands(results):
     ]
     predictions = predictions.rename(columns={"updated_real": "real", "updated_imag": "imag"})
     predictions = predictions.assign(response="12Z+", reference="3Z+", quantity="accelerance")
-    return replace(results, curves=curves, fit=fit, predictions=predictions)
+    peak = {
+        "mode": 1,
+        "frequency_hz": 30.0,
+        "hz_low": 29.7,
+        "hz_high": 30.3,
+        "db": 20,
+        "db_low": 14,
+        "db_high": 26,
+    }
+    peaks = predictions[["response", "reference", "quantity"]][:1].assign(**peak)
+    return replace(results, curves=curves, fit=fit, predictions=predictions, peaks=peaks)
 
 
 def with_suggestions(results, subject="stiffness"):
@@ -170,9 +199,9 @@ def with_suggestions(results, subject="stiffness"):
                 0.62,
                 -0.2,
                 1,
-                f"parameters:\n  {subject}: [0.5, 2]\n",
+                f"parameters.{subject}.bounds: [0.5, 2]\n",
             ),
-            (2, "mass", "point 7", 0.3, 0.1, 0.01, 0.58, 0.15, 1, "masses: [{point: 7, mass: m7}]"),
+            (2, "mass", "point 7", 0.3, 0.1, 0.01, 0.58, 0.15, 1, "model.masses[+m7]: {nodes: 7, mass: m7}"),
             (3, "support", "clamp", np.nan, np.nan, np.nan, 0.2, -0.5, 2, ""),
         ],
         columns=["rank", "kind", "subject", "x", "y", "z", "explains", "change", "group", "lines"],

@@ -1,157 +1,245 @@
-"""The page in Chromium, with WebGL in software."""
+"""The page in Chromium and in Firefox, with WebGL in software."""
 
+import re
 import shutil
+import subprocess
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
 from report.meshes import grid
-from report.report_support import made_up, with_bands, with_later_state, with_mesh, with_suggestions
+from report.report_support import made_up, rendered, with_bands, with_later_state, with_mesh, with_suggestions
 
-from frfupdate.report.page import render_report
-
-sync_api = pytest.importorskip("playwright.sync_api")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
-FLAGS = [
-    "--disable-quic",
+webdriver = pytest.importorskip("selenium.webdriver")
+waiting = pytest.importorskip("selenium.webdriver.support.wait")
+# Each browser's program and its driver, as Debian and conda-forge name them.
+PROGRAMS = {"Chrome": ("chromium", "chromedriver"), "Firefox": ("firefox-esr", "geckodriver", "Xvfb")}
+CHROMIUM_FLAGS = [
+    "--no-sandbox",
+    "--disable-dev-shm-usage",
     "--disable-background-networking",
     "--use-angle=swiftshader",
     "--enable-unsafe-swiftshader",
 ]
 MARKUP = "</script><i id=injected>x</i><!--"
 LINK = '<a href="#injected">a</a>&amp;'
-STAGES = "document.querySelectorAll('[data-kind=pairs] .stage')"
-# Where each view's camera is, by WebGL's own account.
-EYES = f"[...{STAGES}].map(stage => Object.values(stage._fullLayout.scene._scene.getCamera().eye))"
-HEIGHTS = f"[...{STAGES}].map((stage, side) => stage.data.at(side ? 0 : -1).z[0])"
+STAGE = "document.querySelector('[data-kind=pairs] .stage')"
+# Where the camera is, by WebGL's own account.
+EYE = f"Object.values({STAGE}._fullLayout.scene._scene.getCamera().eye)"
+HEIGHT = f"{STAGE}.data?.[0].z[0]"  # of a corner of the plate, where the modes are largest
+CHART = "document.querySelector('.chart')"
 
 
-def test_the_page_in_a_browser(tmp_path):
-    """One test, since starting the browser takes much of the time."""
-    results = with_mesh(made_up(2, names=(MARKUP, LINK)), grid("quad4", (8, 4, 0), (0.6, 0.3, 0)))
+class Browser:
+    def __init__(self, driver):
+        self.driver = driver
+        self.faults = []
+        driver.script.add_javascript_error_handler(lambda entry: self.faults.append(entry.text))
+
+    def resize(self, width, height):
+        size = {"width": width, "height": height}
+        self.driver.browsing_context.set_viewport(context=self.driver.current_window_handle, viewport=size)
+
+    def value(self, expression):
+        return self.driver.execute_script(f"return {expression}")
+
+    def until(self, expression):
+        return waiting.WebDriverWait(self.driver, 60, 0.05).until(
+            lambda _: self.value(expression), expression
+        )
+
+    def find(self, selector):
+        return self.driver.find_element("css selector", selector)
+
+    def shown(self, selector):
+        """The text and the box of each element that can be seen."""
+        script = """return [...document.querySelectorAll(arguments[0])]
+            .filter((each) => each.checkVisibility({visibilityProperty: true}))
+            .map((each) => ({text: each.textContent, ...each.getBoundingClientRect().toJSON()}))"""
+        return self.driver.execute_script(script, selector)
+
+    def drag(self, selector, start, by):
+        actions = webdriver.ActionChains(self.driver, duration=0)
+        actions.move_to_element_with_offset(self.find(selector), *start).click_and_hold()
+        actions.move_by_offset(*by).move_by_offset(*by).release().perform()
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    results = with_mesh(made_up(4, names=(MARKUP, LINK)), grid("quad4", (8, 4, 0), (0.6, 0.3, 0)))
+    # Two points so close that their labels would overlap.
+    results.points.loc[1, ["x", "y"]] = results.points.loc[0, ["x", "y"]] + 0.002
     results = with_suggestions(with_bands(with_later_state(results, LINK)), MARKUP)
     # Leave out a stretch of lines, as between two bands.
-    results = replace(results, curves=results.curves[~results.curves["frequency_hz"].between(45, 55)])
-    path = tmp_path / "report.html"
-    path.write_text(render_report(results, MARKUP), encoding="utf-8")
-    with sync_api.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        page = browser.new_page(viewport={"width": 700, "height": 560}, reduced_motion="reduce")
-        errors = []
-        requests = []
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        check_still_views(page)
-        check_pairs(page)
-        check_zoom(page, results.curves)
-        assert page.locator("#injected, [href='#injected']").count() == 0
-        assert page.locator("td.name", has_text=f"{MARKUP} ({LINK})").count() > 0
-        assert not errors
-        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
-        check_policy(page)
-        page.emulate_media(media="print")
-        check_pictures(page)
-        page.close()
-
-        page = browser.new_page(java_script_enabled=False)
-        page.goto(path.as_uri())
-        check_pictures(page)
+    curves = results.curves[~results.curves["frequency_hz"].between(45, 55)]
+    findings = [("poor_fit", f"{n}Y+/1Y+", "It misses.", "caution") for n in (1, 4)]
+    findings += [(code, "the test", "It is so.", "caution") for code in ("starts_disagree", "poor_coherence")]
+    results = replace(
+        results,
+        curves=curves.assign(coherence=1 - 1 / curves["frequency_hz"]),
+        findings=pd.DataFrame(findings, columns=results.findings.columns),
+        summary=results.summary | {"verdict": "caution"},
+    )
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    path.write_text(rendered(results, MARKUP), encoding="utf-8")
+    return path, results
 
 
-def come_to(page, view):
-    view.evaluate("view => view.scrollIntoView({block: 'center'})")
-    view.locator(".stage canvas").last.wait_for()
+@contextmanager
+def virtual_display():
+    """Firefox has no WebGL without one."""
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE) as server:
+        try:
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
 
 
-def check_still_views(page):
-    suggestions = page.locator(".view").first
-    come_to(page, suggestions)
-    sync_api.expect(suggestions.locator(".annotation-text")).to_have_text(["1", "2"])
-    points = page.locator("[data-kind=points]")
-    come_to(page, points)
-    sync_api.expect(points.locator(".annotation-text")).to_have_text([str(n) for n in range(1, 16)])
-    sync_api.expect(suggestions.locator("canvas")).to_have_count(0)  # its WebGL context is given back
+@pytest.fixture(params=PROGRAMS)
+def browser(request, monkeypatch):
+    name = request.param
+    if missing := [program for program in PROGRAMS[name] if not shutil.which(program)]:
+        pytest.skip(f"{missing[0]} is not installed")
+    program, driver, *_ = map(shutil.which, PROGRAMS[name])
+    options = getattr(webdriver, f"{name}Options")()
+    options.binary_location = program
+    options.enable_bidi = True
+    for flag in ["--headless", *CHROMIUM_FLAGS * (name == "Chrome")]:
+        options.add_argument(flag)
+    with ExitStack() as stack:
+        if name == "Firefox":
+            options.set_preference("webgl.force-enabled", True)
+            monkeypatch.setenv("DISPLAY", stack.enter_context(virtual_display()))
+        service = getattr(webdriver, f"{name}Service")(driver)
+        yield Browser(stack.enter_context(getattr(webdriver, name)(options, service)))
 
 
-def check_pairs(page):
-    view = page.locator("[data-kind=pairs]")
-    come_to(page, view)
-    model = view.locator(".stage").last
-    # Both sides have a corner of the plate first, where the two modes are largest.
-    assert page.evaluate(HEIGHTS) == [800, 800]
-    first = model.screenshot()
-    view.locator("select").select_option(index=1)
-    second = model.screenshot()
-    assert second != first
+def test_the_page_in_a_browser(browser, report):
+    """One test, since starting the browser takes much of the time."""
+    path, results = report
+    browser.resize(1366, 768)
+    browser.driver.get(path.as_uri())
+    assert browser.shown("#next")[0]["bottom"] < 768
+    assert browser.value("[...document.images].every((image) => image.naturalWidth)")
+    check_links(browser)
+    check_chart(browser, results.curves)
+    browser.resize(375, 600)
+    check_phone(browser)
+    check_pairs(browser)
+    check_points(browser)
+    assert not browser.value("document.querySelector(\"#injected, [href='#injected']\")")
+    assert f"{MARKUP} ({LINK})" in [cell["text"] for cell in browser.shown("td.name")]
+    assert not browser.faults
+    assert not browser.value(
+        "performance.getEntriesByType('resource').filter((each) => !/^data:/.test(each.name))"
+    )
+    # No script but the page's own may run.
+    browser.value(
+        "document.body.append(Object.assign(document.createElement('script'), {text: 'document.title = 1'}))"
+    )
+    assert browser.driver.title == MARKUP
+    if browser.driver.name == "chrome":  # Firefox cannot be asked to show a page as it is printed
+        browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+        assert len(browser.shown("img")) == browser.value("document.images.length")
+        assert not browser.shown("button, select, .stage, nav")
+        browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+    plain = path.with_name(f"{browser.driver.name}.html")
+    plain.write_text(
+        re.sub("(?s)<script>.*?</script>", "", path.read_text(encoding="utf-8")), encoding="utf-8"
+    )
+    browser.driver.get(plain.as_uri())
+    # The suggestions, the changes, the points, two COMACs and four pairs.
+    assert len(browser.shown(".view > img, .shapes img")) == 9
+    assert not browser.shown("button, select, .stage")
 
-    home = np.array(page.evaluate(EYES))
-    view.get_by_text("Play", exact=True).click()
-    page.wait_for_function(f"() => {HEIGHTS}.every(height => height < 700)")
-    box = model.bounding_box()
-    page.mouse.move(box["x"] + 100, box["y"] + 200)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 170, box["y"] + 220, steps=2)
-    page.mouse.up()
-    turned = eyes_after_a_frame(page)
-    assert np.linalg.norm(turned - home) > 0.3
-    page.mouse.wheel(0, -200)
-    nearer = eyes_after_a_frame(page)
-    assert np.linalg.norm(nearer) < 0.99 * np.linalg.norm(turned)
-    view.get_by_text("Pause", exact=True).click()
-    view.get_by_text("Reset the view").click()
-    assert np.array(page.evaluate(EYES)) == pytest.approx(home, abs=0.01)
+
+def check_links(browser):
+    """A finding opens what is folded, and the contents stay in view."""
+    browser.find("#verdict a[href='#starts']").click()
+    browser.until("document.getElementById('starts').open")
+    assert 0 <= browser.shown("#starts table")[0]["top"] < 768
+    assert 0 <= browser.shown("nav a")[0]["top"] < 100
+    browser.until("document.querySelector('nav [aria-current]').hash !== '#summary'")
 
 
-def eyes_after_a_frame(page):
-    """The animation must go on, and leave both cameras where the user put one."""
-    before = page.evaluate(HEIGHTS)[0]
-    page.wait_for_function(f"() => {HEIGHTS}[0] !== {before}")
-    test, model = page.evaluate(EYES)
-    assert test == pytest.approx(model, abs=0.01)
-    return np.array([test, model])
-
-
-def check_zoom(page, curves: pd.DataFrame):
-    page.click("#channel-0 svg.level")
-    chart = page.locator("#channel-0 .chart")
-    chart.locator(".nsewdrag").first.wait_for()
-    traces = chart.evaluate("chart => chart.data.map(({name, x, y}) => ({name, x, y}))")
-    level, phase = (pd.DataFrame(trace) for trace in traces if trace["name"] == "measured")
+def check_chart(browser, curves):
+    """The first channel fits best, and so has no still picture: its finding opens its chart."""
+    browser.find("nav a[href='#findings']").click()
+    browser.find(".finding summary").click()
+    browser.find(".finding a[href='#channel-0']").click()
+    browser.until(f"{CHART}.querySelector('.nsewdrag')")
+    traces = browser.value(f"{CHART}.data.map(({{name, x, y}}) => ({{name, x, y}}))")
+    level, phase, coherence = (pd.DataFrame(trace) for trace in traces if trace["name"] == "measured")
     own = curves[curves["channel"] == 0]
     measured = (own["measured_real"] + 1j * own["measured_imag"]).to_numpy()
     assert level["y"].isna().sum() == 2  # after each of the two bands
     assert level["x"].dropna().to_numpy() == pytest.approx(own["frequency_hz"].to_numpy(), abs=1e-4)
     assert level["y"].dropna().to_numpy() == pytest.approx(20 * np.log10(np.abs(measured)), abs=0.011)
-    assert np.exp(1j * np.radians(phase["y"].dropna().to_numpy())) == pytest.approx(
-        measured / np.abs(measured), abs=0.005
-    )
+    turns = np.exp(1j * np.radians(phase["y"].dropna().to_numpy()))
+    assert turns == pytest.approx(measured / np.abs(measured), abs=0.005)
+    assert coherence["y"].dropna().to_numpy() == pytest.approx(own["coherence"].to_numpy(), abs=0.0011)
     assert pd.Series(traces[0]["y"]).max() == pytest.approx(own["db_high"].max(), abs=0.011)
+    browser.drag(".nsewdrag", (-100, -50), (60, 40))
+    browser.until(f"{CHART}.layout.xaxis.range.reduce((low, high) => high - low) < 30")
+    browser.find("dialog button").click()
 
-    chart.scroll_into_view_if_needed()
-    box = chart.bounding_box()
-    page.mouse.move(box["x"] + 150, box["y"] + 60)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 260, box["y"] + 200, steps=2)
-    page.mouse.up()
-    page.wait_for_function(
-        "() => { const [a, b] = document.querySelector('.chart').layout.xaxis.range; return b - a < 30 }"
+
+def check_phone(browser):
+    """Neither the page nor a table scrolls sideways."""
+    browser.find("nav a[href='#summary']").click()
+    browser.value("document.querySelectorAll('details:not(.gallery)').forEach((each) => (each.open = true))")
+    assert browser.value("document.documentElement.scrollWidth") <= 375
+    assert not [table["text"] for table in browser.shown("table") if table["right"] > 375]
+
+
+def check_pairs(browser):
+    """One click shows the worst point of the worst pair, and the view stays as the user has turned it."""
+    browser.find("a.worst").click()
+    # The largest motion is 8 % of the diagonal, and that is the test's at point 12 or the model's at a corner.
+    assert browser.until(HEIGHT) == 800
+    assert browser.value("document.querySelector('select').value") == "pair-2"
+    assert browser.shown(".live td")[0]["text"] == "12"
+    assert browser.until(f"{STAGE}.querySelector('.annotation-text')?.textContent").startswith("12: ")
+    home = np.array(browser.value(EYE))
+    browser.drag("[data-kind=pairs] .stage", (-80, 100), (35, 10))
+    browser.until(f"Math.hypot(...{EYE}.map((value, axis) => value - {home.tolist()}[axis])) > 0.3")
+    distance = browser.value(f"Math.hypot(...{EYE})")
+    wheel = webdriver.common.actions.wheel_input.ScrollOrigin.from_element(
+        browser.find("[data-kind=pairs] .stage")
     )
+    webdriver.ActionChains(browser.driver).scroll_from_origin(wheel, 0, -200).perform()
+    browser.until(f"Math.hypot(...{EYE}) < {0.99 * distance}")
+    turned = browser.value(f"Object.values({STAGE}.layout.scene.camera.eye)")
+
+    # From the first screen, where the view has given its WebGL context back.
+    browser.find("nav a[href='#summary']").click()
+    browser.until(f"!{STAGE}.querySelector('canvas')")
+    browser.value("document.querySelector(\"#summary a[href='#pair-1']\").click()")
+    browser.until(HEIGHT)
+    assert browser.value("document.querySelector('select').value") == "pair-1"
+    browser.find(".play").click()
+    browser.until(f"{HEIGHT} < 700")
+    browser.find(".play").click()
+    assert browser.value(EYE) == pytest.approx(turned, abs=0.01)
+    browser.find("[data-kind=pairs] .reset").click()
+    browser.until(f"Math.hypot(...{EYE}.map((value, axis) => value - {home.tolist()}[axis])) < 0.01")
 
 
-def check_policy(page):
-    """No script but the page's own may run."""
-    page.evaluate(
-        "document.body.append(Object.assign(document.createElement('script'), {text: 'window.ran = 1'}))"
-    )
-    assert page.evaluate("window.ran") is None
-
-
-def check_pictures(page):
-    """The suggestions, the changes, the points and both sides of four pairs, and every overlay."""
-    assert page.locator("svg.picture:visible").count() == 11
-    assert page.locator("svg.level:visible").count() == 5
-    assert page.locator("button:visible, select:visible, .stage:visible").count() == 0
+def check_points(browser):
+    browser.find("nav a[href='#points']").click()
+    view = "#points ~ .view"
+    browser.until(f"document.querySelectorAll('{view} .annotation').length === 15")
+    labels = browser.shown(f"{view} .annotation-text-g")
+    assert {"1", "15"} <= {label["text"] for label in labels} and len(labels) < 15
+    for a, b in combinations(labels, 2):
+        assert (
+            a["right"] <= b["left"]
+            or b["right"] <= a["left"]
+            or a["bottom"] <= b["top"]
+            or b["bottom"] <= a["top"]
+        )
+    browser.value("document.querySelector('[data-kind=regions]').scrollIntoView()")
+    browser.until("document.querySelector('[data-kind=regions] .stage').textContent === '12'")

@@ -7,15 +7,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from report.report_support import Page, made_up, without_code
+from report.meshes import grid
+from report.report_support import AWKWARD, Page, made_up, rendered, with_mesh, without_code
 
-from frfupdate.core.frf import Dof
 from frfupdate.core.results import Results
 from frfupdate.models.structure.geometry import Geometry
-from frfupdate.report.page import render_report
-from frfupdate.report.structure_picture import structure_picture
+from frfupdate.report.parameter_units import Quantity
+from frfupdate.report.stills import Image, Still
 
-AWKWARD = ("<b>x</b>", "=1+1", r"$\frac$", '"><script>', "{{ 7 * 7 }}")
+PLATE = grid("quad4", (4, 2, 0), (0.6, 0.3, 0))
 GEOMETRY = Geometry(
     None,
     {1: (0, 0, 0), 2: (1, 0, 0), 3: (1, 1, 1)},
@@ -27,58 +27,121 @@ GEOMETRY = Geometry(
 )
 
 
-def page(results, geometry=None):
-    return Page(render_report(results, "Rig", geometry))
+def page(results, **about):
+    return Page(rendered(results, **about))
 
 
-def test_the_verdict_comes_first_and_the_page_needs_nothing_else():
-    shown = page(made_up(), GEOMETRY)
-    assert [name for name in shown.ids if not name.startswith("channel")] == [
-        *("verdict", "findings", "parameters", "structure", "fit", "overlays", "fdac", "frequencies"),
-        *("movement", "starts", "sensitivities", "correlations", "method"),
+def with_findings(results, rows, verdict="caution"):
+    findings = pd.DataFrame(rows, columns=results.findings.columns)
+    return replace(results, findings=findings, summary=results.summary | {"verdict": verdict})
+
+
+def unfolded(html):
+    while "<details" in html:
+        html = re.sub(r"<details((?!<details).)*?</details>", "", html, flags=re.DOTALL)
+    return Page(html)
+
+
+def everything():
+    results = with_mesh(made_up(2, names=("a", "b")), PLATE, modes=1)
+    return rendered(replace(results, fit=results.fit[:1], sensitivities=pd.DataFrame()), geometry=GEOMETRY)
+
+
+def test_the_first_screen_answers_and_the_page_needs_nothing_else(without_stills):
+    results = with_findings(with_mesh(made_up(), PLATE), [("poor_fit", "2Y+/1Y+", "It misses.", "caution")])
+    html = rendered(results, quantities={"stiffness": Quantity("N/m")}, geometry=GEOMETRY)
+    first = Page(re.search('<section id="summary">.*?</section>', html, re.DOTALL)[0]).text.replace(
+        "\xa0", " "
+    )
+    for text in (
+        "Use with caution. The data determine every parameter, but:",
+        "The model misses some measured FRFs : 2Y+/1Y+.",
+        "pairs all 2 measured modes, within 0.10 % in frequency and with a lowest MAC of 0.990",
+        "stiffness N/m 1 1.2346 1.2326 to 1.2366",
+        "2 60.00 +10.0 % +0.10 % 0.900 0.990",
+        "mode 2, worst at point 12",
+        "updated_model/solver/rig.inp",
+        "frfupdate suggest study.yaml",
+    ):
+        assert text in first
+    shown = Page(html)
+    assert [name for name in shown.ids if "-" not in name] == [
+        *("summary", "verdict", "exported", "next", "findings", "pairs", "shapes", "comac", "macs", "frfs"),
+        *("channels", "parameters", "points", "structure", "method"),
+        *("frequencies", "fdac", "movement", "starts", "sensitivities", "correlations", "inputs"),
     ]
+    assert len(set(shown.ids)) == len(shown.ids)
     assert all(link.startswith("data:") or link[1:] in shown.ids for link in shown.links)
-    assert {"1.2346", "1.2326 to 1.2366", "+23.5\xa0%", "+2.5\xa0%", "−9.1\xa0%"} <= set(shown.texts)
+    assert {"+23.5\xa0%", "+2.5\xa0%", "−9.1\xa0%"} <= set(shown.texts)
 
 
-def test_the_bytes_depend_on_the_results_alone_and_no_plotting_library_is_imported():
-    code = (
-        "import sys; from report.test_page import *; page = render_report(made_up(), 'Rig', GEOMETRY);"
-        "assert not {'matplotlib', 'plotly'} & set(sys.modules); sys.stdout.buffer.write(page.encode())"
-    )
+def test_the_bytes_depend_on_the_results_alone(tmp_path):
+    (tmp_path / "matplotlibrc").write_text("lines.linewidth: 9\nfont.size: 30\n")
+    code = "import sys; from report.test_page import *; sys.stdout.buffer.write(everything().encode())"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONHASHSEED": "7"}
-    done = subprocess.run([sys.executable, "-c", code], env=environment, stdout=subprocess.PIPE, check=True)
-    assert done.stdout == render_report(made_up(), "Rig", GEOMETRY).encode()
+    command = [sys.executable, "-c", code]
+    done = subprocess.run(command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, check=True)
+    assert done.stdout == everything().encode()
 
 
-def test_arrows_follow_the_channels_signs_and_the_scale_bar_is_true():
-    beam = Geometry("XZ", {1: (0, 0, 0), 2: (3, 0, 0)}, [(1, 2, "beam")], [], [], [], {})
-    picture = structure_picture(beam, [Dof(2, "Z", -1)], [Dof(1, "Z")]).picture
-    member, sensor, force = (
-        np.array(re.findall(r"[\d.]+", picture.paths[kind]), float).reshape(-1, 2)
-        for kind in ("member group0", "sensor arrow", "force arrow")
-    )
-    # The page's y runs downwards. The sensor points down from its node, and the force comes up to its own.
-    assert np.array_equal(sensor[0], member[1]) and sensor[1, 1] > member[1, 1]
-    assert force[0, 1] > force[1, 1] > force[:, 1].min() == member[0, 1]
-    assert "0.5 m" in [text for _, _, text in picture.texts]
-    assert float(re.search(r"v4h([\d.]+)", picture.paths["triad"])[1]) == np.ptp(member[:, 0]) / 6
+def test_five_findings_show_at_first_and_each_leads_to_its_place(without_stills):
+    rows = [
+        ("poor_fit", "9Y+/1Y+ (in the model, 2Y+/1Y+)", "First.", "caution"),
+        ("poor_fit", "sensor 3Y+", "Worse.", "caution"),
+        ("poor_pair", "test mode 2 at 60 Hz", "Second.", "caution"),
+        ("at_bound", "mass", "Third.", "note"),
+        ("starts_disagree", "all parameters", "Fourth.", "note"),
+        ("sensor_mass", "sensors", "Fifth.", "note"),
+        ("a_new_code", "a.uff", "Sixth.", "note"),
+    ]
+    html = rendered(with_findings(with_mesh(made_up(), PLATE), rows))
+    links = dict(re.findall(r'(\w+)\. <a href="#([\w-]+)">Show', html))
+    assert list(links.items()) == [
+        *(("Worse", "channel-2"), ("First", "channel-1"), ("Second", "pair-2"), ("Third", "parameter-2")),
+        *(("Fourth", "starts"), ("Fifth", "frfs"), ("Sixth", "method")),
+    ]
+    assert unfolded(html).texts.count("Show") == 5
+    assert html.count('class="finding caution"') == 2 and html.count('class="finding note"') == 4
 
 
-def test_a_test_s_own_point_numbers_are_not_taken_for_the_structure_s_nodes():
+def test_a_pair_has_one_mac_and_one_updated_frequency(without_stills):
+    results = with_mesh(made_up(), PLATE)
+    pairs = results.pairs.assign(mode_exported=[1, 2], exported_hz=[31.111, 62.222], mac_exported=0.582)
+    modes = results.modes.assign(updated_hz=pairs["exported_hz"])
+    text = page(replace(results, pairs=pairs, modes=modes)).text
+    assert "0.582" not in text and "2 60.060 +0.10\xa0% 0.990 2 62.222" in text
+    assert "Initial (Hz) As exported (Hz) Change 1 33.000 31.111" in text
+
+
+def test_a_start_that_fits_as_well_elsewhere_is_not_said_to_be_at_the_answer(without_stills):
+    results = made_up()
+    text = page(replace(results, starts=results.starts.assign(agrees=True))).text
+    assert "2 of 2 fit as well as the best, and 1 of those ended with every value inside" in text
+    assert re.search(r"as good outside \w+, by \+8", text)
+
+
+def test_a_test_s_own_point_numbers_are_not_taken_for_the_structure_s_nodes(monkeypatch):
+    drawn = {}
+
+    def note(still):
+        drawn[still.draw.func.__name__] = still.draw.args
+        return Image("", 1, 1)
+
+    monkeypatch.setattr(Still, "image", note)
     points = pd.DataFrame({"point": [1, 2, 3, 4], "x": [1, 0.7, 0.4, 0.1], "y": 0.0, "z": 0.0, "gap": 0.0})
-    assert "sensor arrow" in render_report(made_up(), "Rig", GEOMETRY)
-    assert "sensor arrow" not in render_report(replace(made_up(), points=points), "Rig", GEOMETRY)
+    for results, sensors in (made_up(), 4), (replace(made_up(), points=points), 0):
+        rendered(results, geometry=GEOMETRY)
+        assert len(drawn["structure_figure"][1]) == sensors
 
 
-def test_names_stay_text():
-    findings = pd.DataFrame([(name, name, name) for name in AWKWARD], columns=["code", "subject", "message"])
-    shown = Page(render_report(replace(made_up(names=AWKWARD), findings=findings), AWKWARD[3], GEOMETRY))
+def test_names_stay_text(without_stills):
+    results = with_findings(made_up(names=AWKWARD), [(name, name, name, "caution") for name in AWKWARD])
+    shown = Page(rendered(results, AWKWARD[3], file=AWKWARD[0]))
     assert "x" not in shown.texts
-    assert all(shown.texts.count(name) >= 6 for name in AWKWARD)
+    assert all(shown.texts.count(name) >= 4 for name in AWKWARD)
 
 
-def test_an_unidentifiable_parameter_shows_no_value():
+def test_an_unidentifiable_parameter_shows_no_value(without_stills):
     results = made_up()
     assert "1.23" in page(results).text
     results.parameters.loc[0, "status"] = "unidentifiable"
@@ -87,14 +150,14 @@ def test_an_unidentifiable_parameter_shows_no_value():
     assert "not determined by this data" in shown.texts and "1.2446" in shown.texts
 
 
-def test_a_parameter_at_its_bound_shows_its_interval_and_its_status():
+def test_a_parameter_at_its_bound_shows_its_interval_and_its_status(without_stills):
     results = made_up()
     results.parameters.loc[0, "status"] = "at_bound"
     shown = page(results)
     assert "at bound" in shown.texts and "1.2326" in shown.text
 
 
-def test_a_check_shows_nothing_updated():
+def test_a_check_shows_nothing_updated(without_stills):
     full = made_up()
     summary = {key: value for key, value in full.summary.items() if key not in ("rms_db", "frac")}
     check = Results(
@@ -106,25 +169,21 @@ def test_a_check_shows_nothing_updated():
         summary=summary | {"updated": False},
     )
     shown = page(check)
-    assert "Ready to update" in shown.texts and "channel-3" in shown.ids
+    assert "Ready to update." in shown.texts and "channel-3" in shown.ids
     assert "updated" not in shown.text.lower() and "starts" not in shown.ids
 
 
-def test_two_hundred_channels_stay_small_with_the_worst_first():
-    results = made_up(200, [f"bar_{n}" for n in range(49)], np.linspace(5, 100, 1200))
-    findings = [("poor_fit", f"{n}Y+/1Y+", "It misses.") for n in range(1, 201)] + [
-        ("at_bound", "bar_3", "Widen.")
-    ]
-    html = render_report(
-        replace(results, findings=pd.DataFrame(findings, columns=results.findings.columns)), "Rig"
-    )
-    assert [name for name in Page(html).ids if name.startswith("channel")] == [
-        f"channel-{n}" for n in range(199, -1, -1)
-    ]
-    unfolded = Page(re.sub(r"<details>.*?</details>", "", html, flags=re.DOTALL))
-    assert sum(name.startswith("channel") for name in unfolded.ids) == 200  # a failing one is never folded
-    assert unfolded.text.count("It misses.") == 3 and "Widen." in unfolded.text
-    assert len(without_code(html).encode()) < 2.5e6
+def test_two_hundred_channels_stay_small_with_the_worst_first(without_stills):
+    results = made_up(200, [f"bar_{n}" for n in range(49)], np.linspace(5, 100, 300))
+    findings = [("poor_fit", f"{n}Y+/1Y+", "It misses.", "caution") for n in range(1, 101)]
+    html = rendered(with_findings(results, [*findings, ("at_bound", "bar_3", "Widen.", "caution")]))
+    # Those with a finding fit better than the others here. The one that the finding shows is drawn too.
+    assert re.findall(r"name channel[^>]*>(?:<a[^>]*>)?(\d+)", html) == [str(n) for n in range(200, 0, -1)]
+    assert re.findall(r'<figure id="channel-(\d+)', html) == [*map(str, range(199, 193, -1)), "99"]
+    assert html.count('data-chart="channel') == 207
+    shown = unfolded(without_code(html))
+    assert shown.text.count("It misses.") == 1 and "Widen." in shown.text
+    assert len(without_code(html).encode()) < 0.3e6
 
 
 @pytest.mark.filterwarnings("error")
@@ -137,5 +196,5 @@ def test_scant_and_dead_data_never_reads_nan(channels, lines):
     results.fit.loc[0, ["rms_db", "frac"]] = np.nan
     results.parameters.loc[0, ["interval_low", "interval_high"]] = np.nan
     results.sensitivities["db"] = 0.0
-    html = render_report(replace(results, modes=results.modes[:0]), "Rig")
+    html = rendered(replace(results, modes=results.modes[:0]))
     assert not re.search(r"\b(nan|inf)\b", re.sub(r'base64,[^"]+', "", without_code(html)), re.IGNORECASE)

@@ -41,6 +41,7 @@ rule rank_candidates:
         problem=PROBLEM,
         models=for_each_test(model_or_deck),
         instrumentation=for_each_test(instrumentation),
+        model_keys=study.model_keys,
         layout=layout,
         planning=planning if IS_COMMAND else None,
         command=command if IS_COMMAND else None,

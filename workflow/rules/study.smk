@@ -106,6 +106,7 @@ rule draw:
         layouts=placed,
         parameters=OUT + "{folder}parameters.parquet",
         pairs=OUT + "{folder}pairs.parquet",
+        pair_shapes=OUT + "{folder}pair_shapes.parquet",
         last_round=last_round("draw", after=lambda w: assessed(w.folder)) if DRAWS_A_RUN else [],
     output:
         **tables_in("{folder}", DRAWN),
@@ -156,6 +157,7 @@ rule report:
         ENVIRONMENT
     params:
         title=lambda w: study.title,
+        study_file=lambda w: session.study_file,
         model=study.model,
         provenance=Provenance.of(study.seed),
         study_hash=study.settings_hash,

@@ -19,9 +19,10 @@ def main(
     layouts: list[Layout],
 ) -> None:
     values = read_values(job.input["parameters"])
-    pairs = read_table(job.input["pairs"])
+    pairs, shapes = (read_table(job.input[name]) for name in ("pairs", "pair_shapes"))
+    tests = read_tests(job.input)
     write_tables(
-        draw(problem.setups, models, bindings, layouts, read_tests(job.input), values, pairs, job.workspace),
+        draw(problem.setups, models, bindings, layouts, tests, values, pairs, shapes, job.workspace),
         job.output,
     )
 

@@ -21,6 +21,7 @@ def main(
     problem: ProblemSettings,
     models: list[ModelSection | DeckSettings],
     instrumentation: list[Instrumentation],
+    model_keys: list[str],
     layout: Layout,
     planning: PlanSettings | None,
     command: CommandSettings | None,
@@ -34,7 +35,15 @@ def main(
     else:
         small = [initial_model(planning, measured[0], CommandSolver(command, job.workspace))]
     results = suggest(
-        problem, models, instrumentation, layout, measured, small, Results.read(job.input), job.workspace
+        problem,
+        models,
+        instrumentation,
+        model_keys,
+        layout,
+        measured,
+        small,
+        Results.read(job.input),
+        job.workspace,
     )
     results.write({"suggestions": job.output.pop("ranking")})
     results.write(job.output)

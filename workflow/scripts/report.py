@@ -8,9 +8,17 @@ from frfupdate.study.model import ModelSection
 
 
 def main(
-    job: Job, title: str, model: ModelSection, provenance: Provenance, study_hash: str, inputs: list[str]
+    job: Job,
+    title: str,
+    study_file: str,
+    model: ModelSection,
+    provenance: Provenance,
+    study_hash: str,
+    inputs: list[str],
 ) -> None:
-    page = report(Results.read(job.input), title, model, provenance, study_hash, inputs, job.folder)
+    page = report(
+        Results.read(job.input), title, study_file, model, provenance, study_hash, inputs, job.folder
+    )
     job.output["page"].write_text(page, encoding="utf-8")
 
 

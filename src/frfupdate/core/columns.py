@@ -62,6 +62,7 @@ _FIT = {
     "code": Column(TEXT, "The kind of finding"),
     "subject": Column(TEXT, "The DOF, channel, parameter or file that it is about"),
     "message": Column(TEXT, "What was found, and what to do"),
+    "severity": Column(TEXT, "What it does to the verdict: unsupported, caution or note"),
     "start": Column(COUNT, "The number of the search's start"),
     "origin": Column(TEXT, "Where that start came from"),
     "cost": Column(COUNT, "The cost at its end, over that of the best start"),
@@ -94,6 +95,8 @@ _PAIRS = {
     "mac_exported": Column(COUNT, "The modal assurance criterion with that partner"),
     "mac": Column(COUNT, "The modal assurance criterion"),
     "model": Column(TEXT, "initial or updated"),
+    "test_shape": Column(COUNT, "The measured shape at that DOF, scaled to a length of one"),
+    "model_shape": Column(COUNT, "Its partner's there, scaled likewise and with the same sign"),
 }
 _UNCERTAINTY = {
     "error": Column(
@@ -112,7 +115,7 @@ _GEOMETRY = {
     "gap": Column("m", "The point's distance from the model's surface"),
     "node": Column(COUNT, "The number of a node or a test point"),
     "element": Column(COUNT, "The number of an element, or of a structure's member from 1"),
-    "side": Column(TEXT, "test or model"),
+    "side": Column(TEXT, "test or model; at the points, model_at_points as measured, and unmeasured"),
 }
 _DECISIONS = {
     "configuration": Column(TEXT, "The configuration's name"),
@@ -123,6 +126,8 @@ _DECISIONS = {
     "singular": Column("(m/s²)²/Hz, or as the records", "A singular value of the spectral density matrix"),
     "db_low": Column("dB, of the FRF's SI unit", "The lower edge of the 95 % band"),
     "db_high": Column("dB, of the FRF's SI unit", "The upper edge of the 95 % band"),
+    "hz_low": Column("Hz", "The lower end of the natural frequency's 95 % interval"),
+    "hz_high": Column("Hz", "The upper end of that interval"),
     "inside": Column(COUNT, "The share of a held-out channel's lines that lie inside its band"),
     "expected_std": Column(OF_PARAMETER, "The standard deviation that this test would leave"),
     "determinable": Column("true or false", "Whether this test can determine it"),
@@ -130,10 +135,10 @@ _DECISIONS = {
     "explains": Column(COUNT, "The share of the remaining misfit that it would explain"),
     "change": Column(
         "1 for a factor, kg for a point mass, m/N or rad/(N m) for a structure's support",
-        "The change that would do so, to first order",
+        "A first estimate of the change that would do so",
     ),
     "group": Column(COUNT, "Candidates that the test cannot tell apart share this number"),
-    "lines": Column(TEXT, "What to add to the study"),
+    "lines": Column(TEXT, "What to paste at the end of the study"),
 }
 _ARRAYS = {
     "term": Column(COUNT, "Which of the model's matrices, from 0"),

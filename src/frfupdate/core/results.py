@@ -27,10 +27,11 @@ class Results:
     modes: pd.DataFrame
     """mode, initial_hz; updated_hz. Empty for a solver that returns only FRFs."""
     findings: pd.DataFrame
-    """code, subject, message; the gravest first."""
+    """code, subject, message, severity (unsupported, caution, note); the gravest first."""
     curves: pd.DataFrame
     """channel (a row of `fit`), frequency_hz, weight, measured_real, measured_imag, identified_real,
-    identified_imag, initial_real, initial_imag; updated_real, updated_imag. Only the lines in use."""
+    identified_imag, initial_real, initial_imag; updated_real, updated_imag; coherence, if any was measured.
+    Only the lines in use."""
     starts: pd.DataFrame = field(default_factory=pd.DataFrame)
     """start, origin, cost (relative to the best), agrees, parameter, value."""
     movement: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -63,8 +64,9 @@ class Results:
     faces: pd.DataFrame = field(default_factory=pd.DataFrame)
     """a, b, c (rows of `vertices`; c is -1 for a line), element."""
     shapes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """test_mode, side (test, model), node (a point or a vertex's node), dx, dy, dz: each pair's motion in the
-    model's axes, on one scale and with one sign."""
+    """test_mode, side, node, dx, dy, dz: each pair's motion in the model's axes, on one scale and with one
+    sign. The side `model` is at the vertices' nodes. At the points, `test` and `model_at_points` are in the
+    directions that were measured, and `unmeasured` is the model's motion in the others."""
     changes: pd.DataFrame = field(default_factory=pd.DataFrame)
     """configuration, parameter, ratio (to the first configuration), interval_low, interval_high, changed,
     uniform."""
@@ -76,6 +78,12 @@ class Results:
     """subject (a parameter, or a suggestion's subject), element: where each acts, among the `faces`."""
     spectra: pd.DataFrame = field(default_factory=pd.DataFrame)
     """frequency_hz, singular_1, singular_2, singular_3: of the spectral density matrix of ambient records."""
+    pair_shapes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """test_mode, dof, test_shape, model_shape: each measured shape and its partner as tested, both of length
+    one and of like sign. The partner is missing for a mode that has none."""
+    peaks: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """response, reference, quantity, mode, frequency_hz, hz_low, hz_high, db, db_low, db_high: the resonances
+    of the `predictions`."""
     summary: dict[str, Any] = field(default_factory=dict)
     """updated; verdict (supported, caution, unsupported) and its reason, one sentence; rms_db_initial,
     frac_initial, rms_db and frac, over the fitted channels; and method, a list of (label, text) on how
@@ -132,8 +140,7 @@ class Results:
         paths = _paths(folder, read_metadata(Path(folder, "parameters.parquet")).get("suggested", False))
         if _is_of_first_release(paths["curves"]):
             paths = {name: paths[name] for name in _OF_FIRST_RELEASE}
-        if not paths.get("spectra", Path()).is_file():  # earlier releases wrote none
-            paths.pop("spectra", None)
+        paths = {name: path for name, path in paths.items() if name not in _OF_LATER_RELEASES or path.is_file()}
         _require_tables(Path(folder), list(paths))
         return cls.read(paths)
 
@@ -150,6 +157,7 @@ class Results:
 # Those of a run or a check. The suggestions lie beside them, but belong to a command of their own.
 TABLES = tuple(entry.name for entry in fields(Results) if entry.name not in ("summary", "suggestions"))
 _OF_FIRST_RELEASE = TABLES[: TABLES.index("pairs")]
+_OF_LATER_RELEASES = TABLES[TABLES.index("spectra") :]  # which earlier results lack
 OF_ERROR = "1 for a gain, kg for a mass, m/N or rad/(N m) for a flexibility, 1/s for a decay, s for a delay"
 _OF_COMBINATION = "that of the combination, in SI"
 _OWN_COLUMNS = {
@@ -173,6 +181,7 @@ _OWN_COLUMNS = {
         "kind": Column(TEXT, "stiffness, mass or support"),
         "subject": Column(TEXT, "The set, member, patch, point or support"),
     },
+    "peaks": {"db": Column("dB, of the FRF's SI unit", "The magnitude at the natural frequency")},
     "regions": {"subject": Column(TEXT, "A parameter, or the subject of a suggestion")},
     "traces": {
         "start": Column(COUNT, "The test point at which the line starts"),

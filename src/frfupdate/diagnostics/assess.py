@@ -16,7 +16,7 @@ from frfupdate.diagnostics.checks.catalogue import run_checks
 from frfupdate.diagnostics.comparison import channel_rows, curves_table, fit_table
 from frfupdate.diagnostics.evidence import Evidence
 from frfupdate.diagnostics.method import method_of_check, method_of_update
-from frfupdate.diagnostics.mode_pairs import macs_table, pairs_table
+from frfupdate.diagnostics.mode_pairs import macs_table, pair_shapes_table, pairs_table
 from frfupdate.diagnostics.predictions import with_bands
 from frfupdate.diagnostics.verdict import by_severity, verdict
 from frfupdate.estimation.search.multistart import Estimate, polish
@@ -137,6 +137,9 @@ def _results(evidence: Evidence, parameters: pd.DataFrame, notes: Notes, relabel
         curves_table(problem, evidence.trials),
         pairs=of_each_test(lambda each: pairs_table(each.latest, each.comparisons, each.exported)),
         macs=of_each_test(lambda each: macs_table(each.comparisons)),
+        pair_shapes=of_each_test(
+            lambda each: pair_shapes_table(each.comparisons["updated" if is_updated else "initial"])
+        ),
         test_errors=of_each_test(lambda each: errors_table(each.errors)),
         summary=summary,
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,22 @@ _USUAL_SHAPES = 0.05  # where too few modes pair to tell
 _AT_HIGHEST_LINE = 2.0  # a wave number, over that of the median mode
 _OTHER_MODES = 0.01  # of what the rigid and the highest modes add up to
 _HIGHEST_SHARE = 1 / 3  # of a model's modes. Those that it lacks may add as much as these do
+
+# A mode shows as a peak if it gives this share of the FRF at its frequency. Two repeated ones give half.
+_SHARE_OF_PEAK = 1 / 3
+
+
+class Peak(NamedTuple):
+    """A predicted resonance: its natural frequency and the magnitude there, each with its 95 % interval."""
+
+    channel: int
+    mode: int
+    frequency_hz: float
+    hz_low: float
+    hz_high: float
+    db: float
+    db_low: float
+    db_high: float
 
 
 class Doubts(NamedTuple):
@@ -118,13 +135,9 @@ def band(
     measurement, and includes the sensors' errors.
     """
     random = stream(0, "bands")
-    dofs, responses, references = grid.rows
-    all_modes = near.normal_modes((*dofs, *doubts.measured))
-    assert all_modes is not None and all_modes.damping is not None
-    chosen = np.flatnonzero(
-        (all_modes.natural_hz > 0) & (all_modes.natural_hz <= _REACH * grid.frequency_hz[-1])
-    )
-    chosen = chosen[:_MOST_MODES]
+    _, responses, references = grid.rows
+    all_modes, chosen = _modes_to_draw(near, grid, doubts)
+    assert all_modes.damping is not None
     modes = all_modes.where(chosen)
     natural_hz, ratios, shapes = _draw_modes(near, all_modes, chosen, grid, doubts, noise is not None, random)
     poles = _receptances(natural_hz, ratios, grid.omega)
@@ -150,6 +163,52 @@ def band(
             drawn += noise[channel] * (random.standard_normal((*drawn.shape, 2)) @ [1, 1j])
         edges[:, channel] = np.quantile(decibels(drawn), _EDGES, axis=0)
     return np.minimum(edges[0], decibels(frfs)), np.maximum(edges[1], decibels(frfs))
+
+
+def peaks(response: Response, near: Response, grid: Grid, doubts: Doubts) -> Iterator[Peak]:
+    """Each channel's resonances within the grid's lines, from the same draws as its band.
+
+    Each draw is read at its own natural frequency. On a fixed line it would be read on the peak's flank.
+    """
+    _, responses, references = grid.rows
+    all_modes, chosen = _modes_to_draw(near, grid, doubts)
+    modes = all_modes.where(chosen)
+    assert modes.damping is not None
+    natural_hz, ratios, shapes = _draw_modes(near, all_modes, chosen, grid, doubts, False, stream(0, "bands"))
+    is_inside = (modes.natural_hz >= grid.frequency_hz[0]) & (modes.natural_hz <= grid.frequency_hz[-1])
+    for mode in np.flatnonzero(is_inside & (modes.damping > 0)).tolist():
+        at_peak = Grid(grid.channels, modes.natural_hz[[mode]])
+        drawn_at = Grid(grid.channels, natural_hz[:, mode])
+        own_poles = _receptances(modes.natural_hz, modes.damping, at_peak.omega)[:, 0]
+        poles = _receptances(natural_hz, ratios, drawn_at.omega[:, None, None])[..., 0]
+        frfs = response.frf(at_peak)[:, 0]
+        receptances = frfs / at_peak.from_receptance()[:, 0]
+        for channel, factor in enumerate(drawn_at.from_receptance()):
+            ends = [responses[channel], references[channel]]
+            terms = np.prod(modes.shapes[ends], axis=0) * own_poles
+            if abs(terms[mode]) <= _SHARE_OF_PEAK * abs(receptances[channel]):
+                continue
+            drawn = np.sum(np.prod(shapes[:, ends], axis=1) * poles, axis=1)
+            levels = decibels(factor * (drawn + receptances[channel] - terms.sum()))
+            yield Peak(
+                channel,
+                int(chosen[mode]) - all_modes.rigid_modes + 1,
+                *_with_edges(modes.natural_hz[mode], natural_hz[:, mode]),
+                *_with_edges(decibels(frfs)[channel], levels),
+            )
+
+
+def _with_edges(value: float, draws: np.ndarray) -> tuple[float, float, float]:
+    low, high = np.quantile(draws, _EDGES)
+    return value, min(low, value), max(high, value)
+
+
+def _modes_to_draw(near: Response, grid: Grid, doubts: Doubts) -> tuple[ModeSet, np.ndarray]:
+    """All the modes, and the positions of those that are drawn one by one."""
+    modes = near.normal_modes((*grid.rows[0], *doubts.measured))
+    assert modes is not None
+    is_near = (modes.natural_hz > 0) & (modes.natural_hz <= _REACH * grid.frequency_hz[-1])
+    return modes, np.flatnonzero(is_near)[:_MOST_MODES]
 
 
 def _draw_modes(

@@ -9,6 +9,8 @@ import pandas as pd
 from frfupdate.core.frf import Channel
 from frfupdate.estimation.search.magnitude_residual import MagnitudeResidual
 from frfupdate.estimation.search.problem import Problem, Trial
+from frfupdate.experiment.selection import Block
+from frfupdate.experiment.vibration_test import VibrationTest
 
 LARGEST_ERROR_DB = 200.0  # a zero has no level, and must not make a channel's figure infinite
 _ROLES = ("fitted", "held_out", "left_out")  # a channel with several records takes the first that it has
@@ -55,10 +57,23 @@ def curves_table(problem: Problem, trials: Mapping[str, Trial]) -> pd.DataFrame:
         for name, frf in frfs.items():
             columns[f"{name}_real"] = frf.real.ravel()
             columns[f"{name}_imag"] = frf.imag.ravel()
+        coherence = _coherence(problem.tests[levels.test], block)
+        if np.isfinite(coherence).any():
+            columns["coherence"] = coherence.ravel()
         tables.append(pd.DataFrame(columns))
     if not tables:
         return pd.DataFrame({"channel": np.empty(0, int), "frequency_hz": np.empty(0)})
     return pd.concat(tables).sort_values(["channel", "frequency_hz"], kind="stable", ignore_index=True)
+
+
+def _coherence(test: VibrationTest, block: Block) -> np.ndarray:
+    """(channel, line); NaN for a record that has none."""
+    coherence = np.full(block.measured.shape, np.nan)
+    for row, record in enumerate(block.records):
+        frf = test.frfs[record]
+        if frf.coherence is not None:
+            coherence[row] = frf.coherence[np.searchsorted(frf.frequency_hz, block.grid.frequency_hz)]
+    return coherence
 
 
 def fit_table(problem: Problem, trials: Mapping[str, Trial]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The test's modes beside a model's: the pairs, and the MAC of every two modes."""
+"""The test's modes beside a model's: the pairs, their shapes, and the MAC of every two modes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -114,8 +114,31 @@ def _partners(comparisons: Sequence[Comparison], count: int) -> np.ndarray:
     return partners
 
 
+def pair_shapes_table(comparisons: Sequence[Comparison]) -> pd.DataFrame:
+    """Each measured shape and its partner, at the DOFs where that mode was measured."""
+    rows = []
+    for each in comparisons:
+        paired = each.model.shapes @ each.pairing.combination
+        partners = dict(zip(each.pairing.test.tolist(), paired.T, strict=True))
+        for position, shape in enumerate(each.measured.shapes.T):
+            known = np.flatnonzero(np.isfinite(shape))
+            test = _of_length_one(shape[known])
+            model = _of_length_one(partners.get(position, np.full(len(shape), np.nan))[known])
+            dofs = [str(each.measured.dofs[row]) for row in known]
+            entries = zip(dofs, test, -model if test @ model < 0 else model, strict=True)
+            rows += [(each.first_number + position, *entry) for entry in entries]
+    return pd.DataFrame(rows, columns=["test_mode", "dof", "test_shape", "model_shape"])
+
+
+def _of_length_one(shape: np.ndarray) -> np.ndarray:
+    return shape / (np.linalg.norm(shape) or 1.0)
+
+
 def macs_table(comparisons: Mapping[str, Sequence[Comparison]]) -> pd.DataFrame:
-    """The MAC of each measured mode with each mode that a model shows at the sensors."""
+    """The MAC of each measured mode with each mode that a model shows at the sensors.
+
+    A pair's entry is the pair's own MAC, which for repeated modes is that with their nearest mixture.
+    """
     rows = []
     for name, sets in comparisons.items():
         for each in sets:
@@ -124,8 +147,9 @@ def macs_table(comparisons: Mapping[str, Sequence[Comparison]]) -> pd.DataFrame:
             paired_hz = each.model.natural_hz[each.pairing.model]
             top_hz = max(_SHOWN_BEYOND * each.measured.natural_hz.max(), paired_hz.max(initial=0.0))
             shown = visible_modes(each.model, top_hz)
-            macs = mac_matrix(each.measured.shapes, each.model.shapes[:, shown])
-            for (row, column), mac in np.ndenumerate(macs):
+            macs = mac_matrix(each.measured.shapes, each.model.shapes)
+            macs[each.pairing.test, each.pairing.model] = each.pairing.mac
+            for (row, column), mac in np.ndenumerate(macs[:, shown]):
                 mode = shown[column]
                 rows.append(
                     (

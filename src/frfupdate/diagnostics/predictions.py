@@ -8,7 +8,7 @@ from scipy.ndimage import median_filter
 
 from frfupdate.core.frf import Frf, Grid, decibels
 from frfupdate.core.results import Results
-from frfupdate.diagnostics.bands import Doubts, band, doubts_of
+from frfupdate.diagnostics.bands import Doubts, Peak, band, doubts_of, peaks
 from frfupdate.diagnostics.comparison import block_rows, channel_rows
 from frfupdate.diagnostics.evidence import Evidence
 from frfupdate.diagnostics.tables import by_configuration
@@ -26,7 +26,7 @@ _SECOND_DIFFERENCE = np.sqrt(6 * 2 * np.log(2))
 
 
 def with_bands(results: Results, evidence: Evidence, linearized: Trial) -> Results:
-    """With `predictions`, and with the held-out channels' bands in `curves` and `fit`."""
+    """With `predictions` and their `peaks`, and with the held-out channels' bands in `curves` and `fit`."""
     problem = linearized.problem
     has_held_out = any("held_out" in block.roles for block in problem.blocks)
     if not (has_held_out or problem.tests[0].predicted):
@@ -38,12 +38,15 @@ def with_bands(results: Results, evidence: Evidence, linearized: Trial) -> Resul
         tables = [
             _predictions(evidence.latest, linearized, number, each) for number, each in enumerate(doubts)
         ]
-        results = replace(results, predictions=by_configuration(problem, tables))
+        curves, resonances = (by_configuration(problem, each) for each in zip(*tables, strict=True))
+        results = replace(results, predictions=curves, peaks=resonances)
     return _with_held_out(results, evidence.latest, linearized, doubts) if has_held_out else results
 
 
-def _predictions(updated: Trial, linearized: Trial, number: int, doubts: Doubts) -> pd.DataFrame:
-    """Of the structure itself: on its real supports, but without sensors, their gains or a stated window."""
+def _predictions(
+    updated: Trial, linearized: Trial, number: int, doubts: Doubts
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The FRFs and peaks of the structure itself: on its real supports, without sensors or a window."""
     test = updated.problem.tests[number]
     bare = MeasurementErrors(
         support_flexibilities=test.errors.support_flexibilities, window_decay=test.errors.window_decay
@@ -59,7 +62,12 @@ def _predictions(updated: Trial, linearized: Trial, number: int, doubts: Doubts)
     table = to_table(
         [Frf(*channel, grid.frequency_hz, row) for channel, row in zip(grid.channels, frfs, strict=True)]
     )
-    return table.assign(db_low=low.ravel(), db_high=high.ravel())
+    rows = [
+        (*map(str, grid.channels[peak.channel]), *peak[1:])
+        for peak in sorted(peaks(response, near, grid, doubts))
+    ]
+    resonances = pd.DataFrame(rows, columns=["response", "reference", "quantity", *Peak._fields[1:]])
+    return table.assign(db_low=low.ravel(), db_high=high.ravel()), resonances
 
 
 def _lines(test: VibrationTest) -> np.ndarray:

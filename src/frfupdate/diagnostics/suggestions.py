@@ -72,10 +72,11 @@ def suggestions(problem: Problem, point: np.ndarray, parts: Sequence[Parts | Non
     if not scores.stands_out:
         return []
     shares = np.minimum(scores.gains / scores.misfit, 1.0)
-    return [
-        Suggestion(subjects[each], shares[each], scores.amounts[each], group)
-        for each, group in scores.ranked()
+    changes = [
+        what.change(amount) if isinstance(what, Candidate) else amount
+        for what, amount in zip(subjects, scores.amounts.tolist(), strict=True)
     ]
+    return [Suggestion(subjects[each], shares[each], changes[each], group) for each, group in scores.ranked()]
 
 
 def _on_rigid_supports(found: JointEstimate) -> list[PairedModes] | None:
@@ -85,8 +86,8 @@ def _on_rigid_supports(found: JointEstimate) -> list[PairedModes] | None:
 
 
 def _of_factors(columns: np.ndarray, candidates: Sequence[Candidate]) -> Effects:
-    is_support = np.array([each.kind == "support" for each in candidates], bool)
-    return Effects(columns, np.array([each.plausible for each in candidates]), -1.0 * is_support)
+    limits = np.reshape([each.limits for each in candidates], (-1, 2)).T
+    return Effects(columns, np.array([each.plausible for each in candidates]), limits)
 
 
 def _with_factors(trial: Trial, number: int, parts: Parts) -> tuple[Trial, np.ndarray]:
@@ -142,8 +143,10 @@ def _at_points(every: Sequence[PairedModes], with_masses: bool) -> tuple[list[At
     shifts = np.abs(effects[is_frequency]).max(axis=0)
     felt = np.flatnonzero(shifts > 0)
     subjects = [list(columns)[each] for each in felt.tolist()]
-    signs = np.array([float(isinstance(each, tuple)) for each in subjects])
-    return subjects, Effects(effects[:, felt], _PLAUSIBLE_SHIFT / shifts[felt], signs)
+    limits = np.reshape(
+        [(0.0 if isinstance(each, tuple) else -np.inf, np.inf) for each in subjects], (-1, 2)
+    ).T
+    return subjects, Effects(effects[:, felt], _PLAUSIBLE_SHIFT / shifts[felt], limits)
 
 
 def _by_magnitudes(

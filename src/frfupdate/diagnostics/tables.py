@@ -52,8 +52,8 @@ def by_configuration(problem: Problem, tables: Sequence[pd.DataFrame]) -> pd.Dat
 
 def findings_table(findings: Sequence[Finding]) -> pd.DataFrame:
     """One row for each finding."""
-    rows = [(finding.code.name, finding.subject, finding.message) for finding in findings]
-    return pd.DataFrame(rows, columns=["code", "subject", "message"], dtype="str")
+    rows = [(code.name, subject, message, code.severity.name.lower()) for code, subject, message in findings]
+    return pd.DataFrame(rows, columns=["code", "subject", "message", "severity"], dtype="str")
 
 
 def modes_table(trials: Mapping[str, Trial]) -> pd.DataFrame:

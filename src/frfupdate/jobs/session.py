@@ -58,6 +58,11 @@ class Session:
                 named_profile(sys.argv[1:], _start_folder(), WORKFLOW)
 
     @property
+    def study_file(self) -> str:
+        """Its name, without its folder."""
+        return self._path.name
+
+    @property
     def owns_results(self) -> bool:
         """Whether this study's `run` has written the folder's results."""
         return owns(self._folder, self._owner)

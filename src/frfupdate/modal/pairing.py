@@ -14,7 +14,7 @@ LEAST_MAC = 0.5
 WIDEST_RATIO = 2.0  # of the frequencies of a pair
 # Modes this close may come out of a test in any mixture, so they are compared as one subspace.
 REPEATED = 0.005
-_GOOD_MAC = 0.95  # a mode that alone fits so well is not mixed with its neighbours
+UNMIXED_MAC = 0.95  # a mode that alone fits so well is not mixed with its neighbours
 _FREQUENCY_COST = 0.6  # in MAC, of the widest ratio
 _UNSEEN = 1e-3  # of the largest motion at the sensors: a mode that moves less there cannot be measured
 _ORDER_COST = 0.1  # in MAC, of each place by which a stated partner has moved in the order of the modes
@@ -66,8 +66,8 @@ def pair_modes(test: ModeSet, model: ModeSet) -> Pairing:
     mac = own_mac.copy()
     mixtures: dict[tuple[int, int], tuple[np.ndarray, np.ndarray]] = {}
     for group in _repeated_groups(model.natural_hz[candidates]):
-        for row in np.flatnonzero(own_mac[:, group].max(axis=1) < _GOOD_MAC).tolist():
-            weights = _nearest_mixture(test.shapes[:, row], shapes[:, group])
+        for row in np.flatnonzero(own_mac[:, group].max(axis=1) < UNMIXED_MAC).tolist():
+            weights = nearest_mixture(test.shapes[:, row], shapes[:, group])
             mac[row, group] = mac_matrix(test.shapes[:, [row]], shapes[:, group] @ weights[:, None])[0, 0]
             mixtures |= {(row, column): (group, weights) for column in group}
 
@@ -117,7 +117,7 @@ def _repeated_groups(natural_hz: np.ndarray) -> list[np.ndarray]:
     return [group for group in np.split(np.arange(len(natural_hz)), gaps + 1) if len(group) > 1]
 
 
-def _nearest_mixture(measured: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+def nearest_mixture(measured: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     """The unit weights of the combination of those shapes that is most like the measured one."""
     known = np.isfinite(measured)
     weights = np.linalg.lstsq(shapes[known], measured[known], rcond=_UNSEEN)[0]

@@ -1,59 +1,31 @@
-"""The measured and the predicted channels as the page lists them, each with its plot."""
+"""The measured and the predicted channels as the page lists them."""
 
 from collections import Counter
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from frfupdate.core.results import Results
 from frfupdate.report import configurations
-from frfupdate.report.overlays import Curves, band_of, overlay, split_curves
+from frfupdate.report.curves import Curves, split_curves
+from frfupdate.report.numbers import with_interval
 
-# So many of the worst channels are open, and drawn finely; the rest are a click away.
-OPEN_CHANNELS = 12
-_FINE_COLUMNS = 400
-# The others share a number of columns, within these limits for each.
-_SHARED_COLUMNS = 40_000
-_COARSE_COLUMNS = (40, 120)
 _UNITS = {"receptance": "m/N", "mobility": "(m/s)/N", "accelerance": "(m/s²)/N"}
 
 Channel = dict[Any, Any]
 
 
 def measured_channels(results: Results) -> list[Channel]:
-    """Those that a finding names first, then the worst, and those left out of the study last."""
+    """The worst first, and those left out of the study last."""
     channels = results.fit.to_dict("records")
     curves = split_curves(results.curves)
     _name(results, channels)
-    named = set()
-    for subject in results.findings["subject"]:
-        text, configuration = configurations.split_label(results, subject)
-        # A subject that the study has renamed ends with the model's label, in brackets.
-        named.add((text.rpartition("(in the model, ")[2].removesuffix(")"), configuration))
     for number, channel in enumerate(channels):
-        response = channel["response"]
-        reference = channel["reference"]
-        subjects = (
-            f"{response}/{reference}",
-            response,
-            reference,
-            f"sensor {response}",
-            f"force {reference}",
-        )
-        is_named = any((subject, channel["configuration"]) in named for subject in subjects)
-        channel["fails"] = is_named and channel["role"] != "left_out"
         channel |= {"number": number, "id": f"channel-{number}", "curves": curves.get(number)}
         channel.setdefault("inside", np.nan)
     error = "rms_db" if results.updated else "rms_db_initial"
-    channels.sort(
-        key=lambda channel: (
-            channel["role"] == "left_out",
-            not channel["fails"],
-            -np.nan_to_num(channel[error]),
-        )
-    )
-    _draw(channels)
-    return channels
+    return sorted(channels, key=lambda each: (each["role"] == "left_out", -np.nan_to_num(each[error])))
 
 
 def predicted_channels(results: Results) -> list[Channel]:
@@ -62,17 +34,32 @@ def predicted_channels(results: Results) -> list[Channel]:
     if table.empty:
         return []
     keys = [key for key in ("configuration", "response", "reference", "quantity") if key in table]
+    peaks = dict(list(results.peaks.groupby(keys))) if len(results.peaks) else {}
     channels = []
     for number, (labels, rows) in enumerate(table.groupby(keys, sort=False)):
         values = rows["real"].to_numpy() + 1j * rows["imag"].to_numpy()
         model = "updated" if results.updated else "initial"
-        curves = Curves(rows["frequency_hz"].to_numpy(), {model: values}, band_of(rows))
+        curves = Curves(
+            rows["frequency_hz"].to_numpy(),
+            {model: values},
+            (rows["db_low"].to_numpy(), rows["db_high"].to_numpy()),
+        )
         channel = {"id": f"prediction-{number}", "curves": curves}
         channel["width"] = (rows["db_high"] - rows["db_low"]).median()
+        channel["peaks"] = _peak_rows(peaks[labels]) if labels in peaks else []
         channels.append(channel | dict(zip(keys, labels, strict=True)))
     _name(results, channels)
-    _draw(channels)
     return channels
+
+
+def _peak_rows(peaks: pd.DataFrame) -> list[tuple[str, ...]]:
+    """The mode, its frequency, and the magnitude in the channel's unit; the last two with their intervals."""
+    rows: list[tuple[str, ...]] = []
+    for peak in peaks.to_dict("records"):
+        hz = [peak[key] for key in ("frequency_hz", "hz_low", "hz_high")]
+        magnitude = [10 ** (peak[key] / 20) for key in ("db", "db_low", "db_high")]
+        rows.append((str(peak["mode"]), *with_interval(*hz), *with_interval(*magnitude)))
+    return rows
 
 
 def _name(results: Results, channels: list[Channel]) -> None:
@@ -88,13 +75,6 @@ def _name(results: Results, channels: list[Channel]) -> None:
             label += f" {channel['quantity']}"
         channel["name"] = configurations.label(results, label, configuration)
         channel["unit"] = _unit(channel["quantity"], response, reference)
-
-
-def _draw(channels: list[Channel]) -> None:
-    coarse = int(np.clip(_SHARED_COLUMNS // max(len(channels), 1), *_COARSE_COLUMNS))
-    for rank, channel in enumerate(channels):
-        columns = _FINE_COLUMNS if rank < OPEN_CHANNELS else coarse
-        channel["overlay"] = overlay(channel["curves"], columns) if channel["curves"] else None
 
 
 def _unit(quantity: str, response: str, reference: str) -> str:

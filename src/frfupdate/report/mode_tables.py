@@ -1,94 +1,111 @@
-"""The report's tables on the test's modes: the pairs, and the MAC matrices."""
+"""The test's modes beside the model's, as the page and the terminal list them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from frfupdate.report.images import BLUES
-from frfupdate.report.maps import DARK, ColourMap, labelled_map
-from frfupdate.report.numbers import MISSING, change, figure, fixed
+from frfupdate.core.results import Results
+from frfupdate.report import configurations
+from frfupdate.report.numbers import change, per_cent
+from frfupdate.report.shape_errors import point_errors
 
 _GOOD_MAC = 0.8
 _GOOD_FREQUENCY = 0.01
 _SAME_FREQUENCY = 5e-5  # half of the last digit of an error in per cent
 
 
-class Compared(NamedTuple):
-    """A model that the test's modes are paired with: its heading, and its columns of the pairs."""
+class Partner(NamedTuple):
+    """A measured mode's partner in one model. Without one, the number is None and the rest NaN."""
 
-    heading: str
-    mode: str
-    hz: str
-    mac: str
+    number: int | None
+    hz: float
+    mac: float
+    test_hz: float
+
+    @property
+    def error(self) -> float:
+        return self.hz / self.test_hz - 1
+
+    @property
+    def error_text(self) -> str:
+        return "unpaired" if self.number is None else change(self.hz, self.test_hz)
+
+    @property
+    def is_far(self) -> bool:
+        return not abs(self.error) <= _GOOD_FREQUENCY
+
+    @property
+    def is_unlike(self) -> bool:
+        return self.number is None or self.mac < _GOOD_MAC
 
 
-def compared_models(pairs: pd.DataFrame) -> list[Compared]:
-    """The initial model and any updated one, which is shown twice where the test's errors move its modes."""
-    initial = Compared("initial", "mode_initial", "initial_hz", "mac_initial")
-    updated = Compared("updated", "mode", "updated_hz", "mac")
-    if "updated_hz" not in pairs:
-        return [initial]
-    tested_hz = pairs["updated_hz"]
-    if np.allclose(pairs.get("exported_hz", tested_hz), tested_hz, rtol=_SAME_FREQUENCY, equal_nan=True):
-        return [initial, updated]
-    exported = Compared("as exported", "mode_exported", "exported_hz", "mac_exported")
-    return [initial, updated._replace(heading="as tested"), exported]
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """A measured mode, and its partners."""
+
+    id: str  # on the page
+    configuration: str
+    number: int
+    title: str
+    hz: float
+    damping: float
+    initial: Partner
+    updated: Partner | None  # as tested; None after a check
+    exported: Partner | None  # None unless the test's errors move some of this configuration's modes
+    remark: str
+    is_set_aside: bool
+    errors: pd.Series  # by point, the worst first; empty without shapes
+
+    @property
+    def latest(self) -> Partner:
+        return self.updated or self.initial
+
+    def worst_points(self, count: int) -> str:
+        return ", ".join(f"{point} ({per_cent(error)})" for point, error in self.errors[:count].items())
 
 
-def pair_rows(pairs: pd.DataFrame) -> list[dict[str, Any]]:
-    """Each measured mode, with its partner in each of the `compared_models`."""
-    models = compared_models(pairs)
-    rows = []
-    for pair in pairs.to_dict("records"):
-        partners = {
-            each.heading: _partner(pair["test_hz"], pair[each.mode], pair[each.hz], pair[each.mac])
-            for each in models
-        }
-        rows.append(
-            {
-                "number": pair["test_mode"],
-                "hz": figure(pair["test_hz"], 5),
-                "damping": figure(100 * pair["test_damping"], 3),
-                "partners": partners,
-                "remark": remark(pair),
-                "is_set_aside": pair.get("stated", False) and pd.isna(pair["mode_initial"]),
-            }
+def pairs_of(results: Results) -> list[Pair]:
+    """Those of all the configurations."""
+    pairs: list[Pair] = []
+    for name, table in configurations.each(results, results.pairs).items():
+        errors = point_errors(configurations.rows_of(results.pair_shapes, name))
+        is_moved = "exported_hz" in table and not np.allclose(
+            table["exported_hz"], table["updated_hz"], rtol=_SAME_FREQUENCY, equal_nan=True
         )
-    return rows
+        for row in table.to_dict("records"):
+            pair = Pair(
+                id=f"pair-{len(pairs) + 1}",
+                configuration=name,
+                number=row["test_mode"],
+                title=configurations.label(results, f"mode {row['test_mode']}", name),
+                hz=row["test_hz"],
+                damping=row["test_damping"],
+                initial=_partner(row, "mode_initial", "initial_hz", "mac_initial"),
+                updated=_partner(row, "mode", "updated_hz", "mac") if "updated_hz" in row else None,
+                exported=_partner(row, "mode_exported", "exported_hz", "mac_exported") if is_moved else None,
+                remark=_remark(row),
+                is_set_aside=row.get("stated", False) and pd.isna(row["mode_initial"]),
+                errors=errors.get(row["test_mode"], pd.Series(dtype=float)),
+            )
+            pairs.append(pair)
+    return pairs
 
 
-def remark(pair: Mapping[Any, Any]) -> str:
+def worst_pair(pairs: list[Pair]) -> Pair | None:
+    """The one of the lowest MAC."""
+    with_shapes = [pair for pair in pairs if np.isfinite(pair.latest.mac)]
+    return min(with_shapes, key=lambda pair: pair.latest.mac, default=None)
+
+
+def _partner(row: Mapping[Any, Any], mode: str, hz: str, mac: str) -> Partner:
+    return Partner(None if pd.isna(row[mode]) else int(row[mode]), row[hz], row[mac], row["test_hz"])
+
+
+def _remark(row: Mapping[Any, Any]) -> str:
     """What the study chose for a measured mode, and whether it is weak. Older tables lack these columns."""
-    stated = "no partner, as stated" if pd.isna(pair["mode_initial"]) else "paired as stated"
+    stated = "no partner, as stated" if pd.isna(row["mode_initial"]) else "paired as stated"
     words = {"test_added": "added", "test_weak": "weak", "stated": stated}
-    return ", ".join(text for column, text in words.items() if pair.get(column))
-
-
-def _partner(test_hz: float, mode: int | None, hz: float, mac: float) -> dict[str, Any]:
-    return {
-        "mode": MISSING if pd.isna(mode) else str(mode),
-        "hz": figure(hz, 5),
-        "error": change(hz, test_hz),
-        "mac": fixed(mac, 3),
-        "is_far": not abs(hz / test_hz - 1) <= _GOOD_FREQUENCY,
-        "is_unlike": pd.isna(mode) or mac < _GOOD_MAC,
-    }
-
-
-def mac_maps(macs: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, ColourMap]:
-    """For each model, with the test's modes down and the model's across."""
-    if macs.empty:
-        return {}
-    test_hz = pairs.set_index("test_mode")["test_hz"]
-    maps = {}
-    for model, rows in macs.groupby("model"):
-        matrix = rows.pivot(index="test_mode", columns="mode", values="mac")
-        model_hz = rows.groupby("mode")["frequency_hz"].first()
-        values = matrix.to_numpy(float)
-        down = [f"{mode}: {figure(test_hz[mode])} Hz" for mode in matrix.index]
-        across = [f"{mode}: {figure(model_hz[mode])} Hz" for mode in matrix.columns]
-        texts = np.vectorize(fixed)(values)
-        maps[str(model)] = labelled_map(values, BLUES, ("0", "0.5", "1"), down, across, texts, values > DARK)
-    return maps
+    return ", ".join(text for column, text in words.items() if row.get(column))

@@ -9,11 +9,11 @@ import numpy as np
 from frfupdate.core.frf import Frf
 from frfupdate.modal.identification import Identification
 from frfupdate.modal.indicator import indicator
-from frfupdate.report.overlays import Curves, frequency_span, overlay
+from frfupdate.report.curves import Curves, frequency_span
+from frfupdate.report.frf_figures import Mark, peak_figure, spectrum_figure
+from frfupdate.report.stills import Still
 from frfupdate.report.templating import report_templates
 
-_COLUMNS = 1000
-_ZOOM_COLUMNS = 120
 # A pole's own plot reaches so many half-widths to each side, but at least so many lines and this share of
 # its frequency.
 _ZOOM_HALF_WIDTHS = 8
@@ -46,7 +46,7 @@ def modes_page(
     _, fitted = indicator([replace(frf, values=values) for frf, values in pairs])
     curves = {"measured": measured[0], "identified": fitted[0]}
     if len(measured) > 1:
-        curves |= {"measured second": measured[1], "identified second": fitted[1]}
+        curves |= {"measured 2": measured[1], "identified 2": fitted[1]}
     first, last = frequency_span(hz)
 
     def row(centre: float, ratio: float = 0.0) -> dict[str, Any]:
@@ -57,9 +57,7 @@ def modes_page(
         zoom = Curves(hz[near], {name: values[near] for name, values in curves.items()})
         return {
             "hz": f"{centre:.5g}",
-            "place": (centre - first) / (last - first),
-            "zoom": overlay(zoom, _ZOOM_COLUMNS).magnitudes if first <= centre <= last else {},
-            "zoom_place": (centre - low) / (high - low),
+            "zoom": Still(peak_figure, zoom, centre) if first <= centre <= last else None,
             "zoom_span": f"{low:.5g} to {high:.5g} Hz",
         }
 
@@ -80,12 +78,14 @@ def modes_page(
         | {"reason": each.reason, "meaning": _MEANINGS[each.reason], "fits": each.reason not in _NO_RESONANCE}
         for each in found.left_out
     ]
+    marks = [Mark(centre, str(number)) for number, centre in enumerate(found.modes.natural_hz, 1)]
+    marks += [Mark(each.frequency_hz, "×") for each in found.left_out]
     return (
         report_templates()
         .get_template("modes.html")
         .render(
             title=title,
-            plot=overlay(Curves(hz, curves), _COLUMNS),
+            plot=Still(spectrum_figure, Curves(hz, curves), "dB re 1 (m/s²)/N", marks),
             is_cmif=len(measured) > 1,
             modes=modes,
             left_out=left_out,

@@ -35,8 +35,14 @@ def within(value: float, width: float) -> str:
     """The value, down to the second digit of its interval's width."""
     if value == 0 or not (math.isfinite(value) and 0 < width < math.inf):
         return figure(value)
-    digits = math.floor(math.log10(abs(value))) - math.floor(math.log10(width)) + 2
+    last = math.floor(math.log10(width)) - 1  # the power of ten of the last digit
+    digits = math.floor(math.log10(abs(round(value, -last) or value))) - last + 1
     return figure(value, min(max(digits, _FEWEST_DIGITS), _MOST_DIGITS))
+
+
+def with_interval(value: float, low: float, high: float) -> tuple[str, str]:
+    """The value, and its interval as "low to high", both down to the second digit of its width."""
+    return within(value, high - low), f"{within(low, high - low)} to {within(high, high - low)}"
 
 
 def fixed(value: float, decimals: int = 2) -> str:

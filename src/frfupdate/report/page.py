@@ -1,122 +1,192 @@
 """A study's report: one HTML file that needs no network and no script, with the same bytes each time."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from frfupdate.core.frf import Dof
 from frfupdate.core.results import Results
 from frfupdate.models.structure.geometry import Geometry
-from frfupdate.report import (
-    configurations,
-    maps,
-    mode_tables,
-    parameter_tables,
-    questions,
-    uncertainty_tables,
-    views,
-)
-from frfupdate.report.channels import OPEN_CHANNELS, Channel, measured_channels, predicted_channels
-from frfupdate.report.region_views import Part, regions_view
-from frfupdate.report.scene import scene_of
+from frfupdate.report import configurations, overview, parameter_tables, questions, uncertainty_tables
+from frfupdate.report.about_study import AboutStudy
+from frfupdate.report.channels import Channel, measured_channels, predicted_channels
+from frfupdate.report.charts import Chart, chart_data
+from frfupdate.report.colour_scales import ZERO_TO_ONE
+from frfupdate.report.fdac import fdac_figure
+from frfupdate.report.findings import Kind, findings_by_kind
+from frfupdate.report.first_screen import first_screen
+from frfupdate.report.frf_figures import channel_figure
+from frfupdate.report.mac_matrices import mac_matrices
+from frfupdate.report.matrix_figures import correlation_matrix, sensitivity_matrix
+from frfupdate.report.mode_tables import Pair, pairs_of
+from frfupdate.report.next_step import next_step
+from frfupdate.report.pair_views import pairs_view
+from frfupdate.report.point_views import comac_view, roles_view
+from frfupdate.report.region_views import SURFACE, Part, regions_view
+from frfupdate.report.scene import Scene, scene_of
 from frfupdate.report.scripts import scripts
-from frfupdate.report.structure_picture import StructurePicture, structure_picture
+from frfupdate.report.shape_errors import comac
+from frfupdate.report.stills import Still
+from frfupdate.report.structure_figure import structure_figure
 from frfupdate.report.templating import report_templates
-from frfupdate.report.zoom import zoom_data
 
+_SHOWN_FINDINGS = 5
+# So many of the worst channels, and of the predicted ones, have a still picture. The others have a chart.
+_STILL_CHANNELS = 6
 _LEAST_ERROR_SCALE_DB = 1.0
+# Each section's id and its name in the contents. A page has those whose entry in its content is not empty.
+_CONTENTS = {
+    "summary": "Summary",
+    "suggestions": "What should I update?",
+    "findings": "Findings",
+    "changes": "What changed?",
+    "predictions": "What will it do?",
+    "pairs": "Mode pairs",
+    "shapes": "Mode shapes",
+    "comac": "COMAC",
+    "macs": "MAC and auto-MAC",
+    "frfs": "FRFs",
+    "channels": "Channels",
+    "parameters": "Parameters",
+    "budget": "Uncertainty",
+    "errors": "Errors of the test",
+    "points": "Test points",
+    "structure": "Structure",
+    "method": "Method",
+}
+_UNDER_METHOD = ("frequencies", "movement", "starts")
 
 
-def render_report(
-    results: Results,
-    title: str,
-    geometry: Geometry | None = None,
-    provenance: str = "",
-    hashes: Mapping[str, str] | None = None,
-) -> str:
-    """The report as HTML. `hashes` are those of the inputs, by their names."""
-    environment = report_templates()
-    environment.globals["updated"] = results.updated
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+def render_report(results: Results, study: AboutStudy) -> str:
+    """The report as HTML."""
     channels = measured_channels(results)
-    return environment.get_template("report.html").render(
-        title=title,
-        provenance=provenance,
-        hashes=hashes,
-        summary=results.summary,
-        configurations=configurations.names_of(results),
-        findings=_findings(results.findings),
-        structure=_structure(geometry, results) if geometry else None,
-        scripts=scripts(),
-        **_about_parameters(results, channels),
-        **_about_modes(results),
+    pairs = pairs_of(results)
+    scene = scene_of(results)
+    content = {
+        **_about_parameters(results, channels, study),
+        **_about_modes(results, pairs, scene),
         **_about_channels(results, channels),
-        **_on_the_structure(results),
+        **_on_the_structure(results, scene),
+        "structure": _structure(study.geometry, results) if study.geometry else None,
+    }
+    present = {name for name in (*_CONTENTS, *_UNDER_METHOD) if content.get(name)}
+    present |= {"summary", "findings", "method"} | (
+        {"suggestions"} if results.summary.get("suggested") else set()
+    )
+    rows = content["parameters"]
+    findings = findings_by_kind(results, channels, pairs, {row.name: row.id for row in rows}, present)
+    _add_stills(channels, content["predictions"], findings)
+    return (
+        report_templates()
+        .get_template("report.html")
+        .render(
+            updated=results.updated,
+            study=study,
+            summary=results.summary,
+            configurations=configurations.names_of(results),
+            contents={name: title for name, title in _CONTENTS.items() if name in present},
+            first=first_screen(results, findings, rows, pairs),
+            step=next_step(results, findings, study),
+            findings=findings,
+            shown_findings=_SHOWN_FINDINGS,
+            zero_to_one=ZERO_TO_ONE,
+            scripts=scripts(),
+            **content,
+        )
     )
 
 
-def _about_parameters(results: Results, channels: list[Channel]) -> dict[str, Any]:
+def _about_parameters(results: Results, channels: list[Channel], study: AboutStudy) -> dict[str, Any]:
     parameters = results.labelled_parameters
-    rows = parameter_tables.parameter_rows(parameters)
+    known = [study.quantities.get(name) for name in results.parameters["parameter"]]
+    rows = parameter_tables.parameter_rows(parameters, [each.unit if each else "" for each in known])
     names = [row.name for row in rows]
     labels = [channel["name"] for channel in sorted(channels, key=lambda channel: channel["number"])]
     errors = results.test_errors
     if "configuration" in errors:
         owners = zip(errors["subject"], errors["configuration"], strict=True)
         errors = errors.assign(subject=[configurations.label(results, *owner) for owner in owners])
+    determinable = [] if results.updated else questions.determinable_rows(parameters)
     return {
         "parameters": rows,
-        "determinable": [] if results.updated else questions.determinable_rows(parameters),
+        "determinable": {row["name"]: row for row in determinable},
         "budget": uncertainty_tables.budget_table(results.budget, parameters),
         "combinations": uncertainty_tables.combination_rows(results.combinations),
         "errors": uncertainty_tables.error_rows(errors),
         "movement": parameter_tables.movement_table(results.movement, parameters),
         "starts": parameter_tables.start_rows(results.starts, parameters),
-        "sensitivities": maps.sensitivity_map(results.sensitivities, names, labels),
-        "correlations": maps.correlation_map(results.correlations, names),
+        "sensitivities": sensitivity_matrix(results.sensitivities, names, labels),
+        "correlations": correlation_matrix(results.correlations, names),
     }
 
 
-def _about_modes(results: Results) -> dict[str, Any]:
-    """Each entry is by configuration."""
-    pairs = configurations.each(results, results.pairs)
-    macs = {name: configurations.rows_of(results.macs, name) for name in pairs}
+def _about_modes(results: Results, pairs: list[Pair], scene: Scene | None) -> dict[str, Any]:
+    """All but the shapes are by configuration."""
+    tables = configurations.each(results, results.pairs)
+    macs = {}
+    comacs = {}
+    for name, table in tables.items():
+        shapes = configurations.rows_of(results.pair_shapes, name)
+        if own := mac_matrices(configurations.rows_of(results.macs, name), table, shapes):
+            macs[name] = own
+        if len(values := comac(shapes)):
+            comacs[name] = {"points": list(values.items()), "view": comac_view(scene, values)}
     modes = configurations.each(results, results.modes)
     return {
-        "pairs": {name: mode_tables.pair_rows(rows) for name, rows in pairs.items()},
-        "macs": {name: mode_tables.mac_maps(macs[name], rows) for name, rows in pairs.items()},
-        "modes": {name: rows.to_dict("records") for name, rows in modes.items()},
+        "pairs": {name: [pair for pair in pairs if pair.configuration == name] for name in tables},
+        "shapes": pairs_view(scene, results, pairs),
+        "comac": comacs,
+        "macs": macs,
+        "frequencies": {name: rows.to_dict("records") for name, rows in modes.items()},
     }
 
 
 def _about_channels(results: Results, channels: list[Channel]) -> dict[str, Any]:
     predictions = predicted_channels(results)
     drawn = [channel for channel in channels if channel["curves"]]
-    by_importance = [*drawn[:OPEN_CHANNELS], *predictions, *drawn[OPEN_CHANNELS:]]
+    overviews = {}
     fdac = {}
     for name in configurations.names_of(results):
-        in_use = [c["curves"] for c in drawn if c["configuration"] == name and c["role"] != "left_out"]
-        if own := maps.fdac_maps(in_use):
-            fdac[name] = own
+        in_use = [each for each in drawn if each["configuration"] == name and each["role"] != "left_out"]
+        if in_use:
+            overviews[name] = overview.overview(in_use, configurations.rows_of(results.pairs, name))
+        if len(in_use) > 1:
+            curves = [channel["curves"] for channel in in_use]
+            models = [model for model in ("initial", "updated") if model in curves[0].values]
+            fdac[name] = {model: Still(fdac_figure, curves, model) for model in models}
+    charts = {
+        f"overview-{number}": Chart(each.curves, overview.UNIT, each.marks)
+        for number, each in enumerate(overviews.values(), 1)
+    }
+    for channel in *drawn[:_STILL_CHANNELS], *predictions, *drawn[_STILL_CHANNELS:]:
+        charts[channel["id"]] = Chart(channel["curves"], channel["unit"])
     lines = results.curves["frequency_hz"] if drawn else results.pairs["test_hz"]
     errors_db = [channel[key] for channel in channels for key in channel if key.startswith("rms_db")]
     return {
+        "frfs": overviews,
         "channels": channels,
         "predictions": predictions,
-        "open_channels": max(OPEN_CHANNELS, sum(channel["fails"] for channel in channels)),
-        "held_out": _held_out(results),
         "inside": questions.share_inside(results),
         "largest_error": max([_LEAST_ERROR_SCALE_DB, *errors_db]),
         "fdac": fdac,
         "band": (lines.min(), lines.max()),
-        "zoom": zoom_data({c["id"]: (c["curves"], c["unit"]) for c in by_importance}),
+        "charts": chart_data(charts),
     }
 
 
-def _on_the_structure(results: Results) -> dict[str, Any]:
-    scene = scene_of(results)
+def _add_stills(channels: list[Channel], predictions: list[Channel], findings: Sequence[Kind]) -> None:
+    """The first channels get one, and so does each that one of the first findings points to."""
+    targets = {entry.target for kind in findings for entry in kind.entries if kind.severity != "note"}
+    wanted = {channel["id"] for channel in channels[:_STILL_CHANNELS] + predictions[:_STILL_CHANNELS]}
+    wanted |= {kind.entries[0].target for kind in findings[:_SHOWN_FINDINGS]}
+    for channel in channels + predictions:
+        is_drawn = channel["curves"] and channel["id"] in wanted
+        channel["still"] = Still(channel_figure, channel["curves"], channel["unit"]) if is_drawn else None
+        channel["has_finding"] = channel["id"] in targets
+
+
+def _on_the_structure(results: Results, scene: Scene | None) -> dict[str, Any]:
     suggestions = questions.suggestion_rows(results.suggestions)
     suggested = [Part(s["rank"], s["subject"], s["colour"], s["place"]) for s in suggestions if s["colour"]]
     changes = {}
@@ -125,35 +195,17 @@ def _on_the_structure(results: Results) -> dict[str, Any]:
         changed = [Part(row["number"], row["name"], row["colour"]) for row in table["rows"] if row["colour"]]
         changes[name] = table | {"view": regions_view(scene, results.regions, changed)}
     return {
-        "scene": scene.for_script() | {"surface": views.SURFACE} if scene else None,
-        "points": views.points_view(scene, results) if scene else None,
-        "shapes": views.pairs_view(scene, results) if scene else None,
+        "scene": scene.for_script() | {"surface": SURFACE} if scene else None,
+        "points": roles_view(scene, results) if scene else None,
         "suggestions": suggestions,
         "suggestions_view": regions_view(scene, results.regions, suggested),
         "changes": changes,
     }
 
 
-def _findings(findings: pd.DataFrame) -> dict[str, list[dict[Any, Any]]]:
-    """By code, in their own order, so that one fault on a hundred channels hides no other."""
-    by_code: dict[str, list[dict[Any, Any]]] = {}
-    for finding in findings.to_dict("records"):
-        by_code.setdefault(finding["code"], []).append(finding)
-    return by_code
-
-
-def _held_out(results: Results) -> dict[str, float] | None:
-    held = results.fit[results.fit["role"] == "held_out"]
-    if held.empty or not results.updated:
-        return None
-    return {key: float(np.sqrt((held[key] ** 2).mean())) for key in ("rms_db_initial", "rms_db")}
-
-
-def _structure(geometry: Geometry, results: Results) -> StructurePicture:
+def _structure(geometry: Geometry, results: Results) -> Still:
     """With the baseline's sensors and forces, unless they are on the test's own points and in its axes."""
-    if len(results.points):
-        return structure_picture(geometry, [], [])
-    fit = configurations.rows_of(results.fit, configurations.names_of(results)[0])
-    return structure_picture(
-        geometry, [*map(Dof.parse, fit["response"])], [*map(Dof.parse, fit["reference"])]
-    )
+    fit: pd.DataFrame = configurations.rows_of(results.fit, configurations.names_of(results)[0])
+    fit = fit[:0] if len(results.points) else fit
+    dofs = ([*map(Dof.parse, fit[end].unique())] for end in ("response", "reference"))
+    return Still(structure_figure, geometry, *dofs)

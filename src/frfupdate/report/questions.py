@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from frfupdate.core.results import Results
-from frfupdate.report import configurations, images
-from frfupdate.report.numbers import MISSING, change, figure, within
+from frfupdate.report import configurations
+from frfupdate.report.numbers import MISSING, change, figure, with_interval
 
 # Okabe and Ito's palette. The suggestions of one group share a colour.
 _GROUP_COLOURS = ("#d55e00", "#e69f00", "#56b4e9", "#009e73", "#cc79a7")
 _MOST_DRAWN = 10
-# A change takes a colour between these two, the further from the first the larger it is.
-_LOSS = ("#f4a582", "#b2182b")
-_GAIN = ("#92c5de", "#2166ac")
+# From ColorBrewer's red to blue. A change takes the darker a colour, the nearer it is to the largest.
+_LOSS = ("#f4a582", "#d6604d", "#b2182b")
+_GAIN = ("#92c5de", "#4393c3", "#2166ac")
 _LEAST_SPAN = 0.05  # of the axis of ratios, to either side of one
 _MOST_SPAN = 1.0
 _SPAN_MARGIN = 1.08
@@ -64,21 +64,23 @@ def change_table(changes: pd.DataFrame, configuration: str) -> dict[str, Any]:
     rows = []
     for number, record in enumerate(ordered.to_dict("records"), start=1):
         ratio, low, high = (record[key] for key in ("ratio", "interval_low", "interval_high"))
-        width = high - low
-        is_known = np.isfinite(ratio + width)
-        colour = images.coloured(np.array([record["size"] / largest]), _LOSS if ratio < 1 else _GAIN)
+        is_known = np.isfinite(ratio + high - low)
+        shades = _LOSS if ratio < 1 else _GAIN
+        value, interval = with_interval(ratio, low, high) if is_known else (MISSING, MISSING)
         rows.append(
             {
                 "number": number,
                 "name": configurations.plain(record["parameter"], configuration),
-                "ratio": within(ratio, width) if is_known else MISSING,
-                "interval": f"{within(low, width)} to {within(high, width)}" if is_known else MISSING,
+                "ratio": value,
+                "interval": interval,
                 "change": change(ratio, 1) if is_known else MISSING,
                 "verdict": _verdict(record["changed"], is_known),
                 "marks": [0.5 + (value - 1) / (2 * span) for value in (low, ratio, high)]
                 if is_known
                 else None,
-                "colour": f"#{colour.tobytes().hex()}" if record["changed"] else None,
+                "colour": shades[round((len(shades) - 1) * record["size"] / largest)]
+                if record["changed"]
+                else None,
             }
         )
     return {"rows": rows, "ends": (1 - span, 1 + span)}

@@ -5,12 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import to_rgb, to_rgba_array
+from matplotlib.figure import Figure
 
-from frfupdate.report import images
-from frfupdate.report.pictures import Picture
 from frfupdate.report.scene import Scene, in_steps
-from frfupdate.report.views import SURFACE, large_canvas
+from frfupdate.report.scene_figure import Canvas
+from frfupdate.report.stills import Still
 
+SURFACE = "#e4e8ed"
+_WIDTH = 560
+_MARGIN = 34
 # Badges closer than this share of the structure's diagonal would hide each other.
 BADGE_SPACING = 0.1
 
@@ -25,7 +29,7 @@ class Part(NamedTuple):
 
 
 def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Part]) -> dict[str, Any] | None:
-    """The picture, and the same for the script. Of overlapping parts the first shows. None if none does."""
+    """The still, and the same for the script. Of overlapping parts the first shows. None if none does."""
     if scene is None:
         return None
     regions = regions.reindex(columns=["subject", "element"])
@@ -42,12 +46,10 @@ def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Par
         return None
     places = np.array(list(numbers))
     labels = [", ".join(own) for own in numbers.values()]
-    canvas = large_canvas(scene, places)
-    triad, axis_names = canvas.triad()
-    image = canvas.surface(scene, scene.vertices, images.rgb(palette)[paints])
-    badges = [(x, y, label) for (x, y), label in zip(canvas.at(places).round(1), labels, strict=True)]
     return {
-        "picture": Picture(canvas.width, canvas.height, image, {"triad": triad}, axis_names, badges),
+        "still": Still(
+            regions_figure, scene, to_rgba_array(palette)[paints, :3], places, labels, is_shaded=True
+        ),
         "script": {
             "palette": palette,
             "paints": paints.tolist(),
@@ -55,6 +57,22 @@ def regions_view(scene: Scene | None, regions: pd.DataFrame, parts: Sequence[Par
             "labels": labels,
         },
     }
+
+
+def regions_figure(scene: Scene, colours: np.ndarray, places: np.ndarray, labels: Sequence[str]) -> Figure:
+    canvas = whole_canvas(scene, colours)
+    canvas.badges(places, labels)
+    return canvas.figure
+
+
+def whole_canvas(scene: Scene, colours: np.ndarray | None = None) -> Canvas:
+    """The structure at rest, with its axes. `colours` has the RGB of each face."""
+    canvas = Canvas(scene, np.vstack([scene.vertices, scene.points]), _WIDTH, _MARGIN)
+    canvas.surface(
+        scene.vertices, np.tile(to_rgb(SURFACE), (len(scene.faces), 1)) if colours is None else colours
+    )
+    canvas.triad()
+    return canvas
 
 
 def _hides_a_badge(place: np.ndarray, badges: list[tuple[float, ...]]) -> bool:

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 # Read as a file: importing plotly's Python modules would take longer than the whole report does.
 _PLOTLY = "plotly/package_data/plotly.min.js"
-_OURS = ("traces.js", "views.js", "zoom.js")
+_OURS = ("traces.js", "views.js", "charts.js", "page.js")
 
 
 class Script(NamedTuple):

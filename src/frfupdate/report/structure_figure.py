@@ -1,4 +1,4 @@
-"""A structure with its supports, sensors and forces, as a matplotlib figure for the paper's pages."""
+"""A structure with its supports, sensors and forces, for the report and for the paper's pages."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -14,6 +14,7 @@ from matplotlib.markers import CARETUP
 from frfupdate.core.frf import Dof
 from frfupdate.models.structure.geometry import Geometry
 from frfupdate.report import style
+from frfupdate.report.scene import view_along
 
 _MEMBER_COLOUR = "#555555"
 _MOST_LABELS = 60
@@ -27,19 +28,19 @@ _ZIGZAG = (0, 0, 1, -1, 1, -1, 1, -1, 0, 0)
 _STRAIGHT = (0, 0)
 _TOOTH_HEIGHT = 0.13  # of an arrow's length
 _LABEL_DISTANCE = 9  # points
-# Inches: the room for the axes' labels and the legend, and the least and the greatest height of the figure.
+# Inches: the room for the axes' labels and the legend, the figure's least and greatest height, and its width.
 _LABEL_WIDTH = 0.6
 _LABEL_HEIGHT = 0.9
 _HEIGHT_LIMITS = (1.6, 4.2)
-# Seen from 58 degrees round and 22 above, where neither a cube's corners nor its diagonals hide each other.
-_AZIMUTH = np.radians(-58)
-_ELEVATION = np.radians(22)
-_VIEW = np.array(
-    [
-        [-np.sin(_AZIMUTH), np.cos(_AZIMUTH), 0],
-        [-np.cos(_AZIMUTH) * np.sin(_ELEVATION), -np.sin(_AZIMUTH) * np.sin(_ELEVATION), np.cos(_ELEVATION)],
-    ]
-)
+_PAGE_WIDTH = 9.5
+_GROUP_COLOURS = (_MEMBER_COLOUR, style.SKY, style.GREEN, style.ORANGE, style.PURPLE, "#BBBBBB")
+
+
+def structure_figure(geometry: Geometry, sensors: Sequence[Dof], forces: Sequence[Dof]) -> Figure:
+    """The report's figure, in which each group of members has a colour."""
+    figure = Figure((_PAGE_WIDTH, 1), layout="constrained")
+    draw_structure(figure, geometry, sensors, forces, by_group=True)
+    return figure
 
 
 def draw_structure(
@@ -47,10 +48,11 @@ def draw_structure(
     geometry: Geometry,
     sensors: Sequence[Dof] = (),
     forces: Sequence[Dof] = (),
+    by_group: bool = False,
 ) -> Axes:
     """Draw the structure into the figure, and set its height to suit. Call it inside `style.styled()`."""
     sheet = _Sheet(figure.add_subplot(), geometry)
-    _draw_members(sheet, geometry)
+    _draw_members(sheet, geometry, by_group)
     _draw_connectors(sheet, geometry.springs, "spring", _ZIGZAG, style.GREEN)
     _draw_connectors(sheet, geometry.dashpots, "dashpot", _STRAIGHT, style.PURPLE, linestyle=":", linewidth=2)
     if len(geometry.nodes) <= _MOST_NODE_DOTS:
@@ -74,7 +76,11 @@ class _Sheet:
 
     def __init__(self, axes: Axes, geometry: Geometry) -> None:
         self.axes = axes
-        self.view = np.eye(3)[["XYZ".index(axis) for axis in geometry.plane]] if geometry.plane else _VIEW
+        self.view = (
+            np.eye(3)[["XYZ".index(axis) for axis in geometry.plane]]
+            if geometry.plane
+            else view_along(None)[:2]
+        )
         projected = np.array(list(geometry.nodes.values())) @ self.view.T
         self.points: Mapping[int, np.ndarray] = dict(zip(geometry.nodes, projected, strict=True))
         self.low = projected.min(axis=0)
@@ -127,14 +133,23 @@ def _label_nodes(
         gaps = np.diff(angles, append=angles[0] + 2 * np.pi).round(6)
         middle = (angles + gaps / 2)[gaps.argmax()]
         offset = (_LABEL_DISTANCE * np.cos(middle), _LABEL_DISTANCE * np.sin(middle))
-        look: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center", "fontsize": 7}
+        look: dict[str, Any] = {
+            "textcoords": "offset points",
+            "ha": "center",
+            "va": "center",
+            "fontsize": "small",
+        }
         sheet.axes.annotate(str(node), tuple(sheet.points[node]), offset, zorder=6, **look)
 
 
-def _draw_members(sheet: _Sheet, geometry: Geometry) -> None:
+def _draw_members(sheet: _Sheet, geometry: Geometry, by_group: bool) -> None:
     width = 1.6 if len(geometry.members) < _MANY_MEMBERS else 0.5
-    lines = [np.array([sheet.points[start], sheet.points[end]]) for start, end, _ in geometry.members]
-    sheet.lines(lines, None, color=_MEMBER_COLOUR, linewidth=width)
+    names = sorted({group for _, _, group in geometry.members})
+    is_apart = by_group and 1 < len(names) <= len(_GROUP_COLOURS)
+    for name, colour in zip(names if is_apart else [None], _GROUP_COLOURS, strict=False):
+        ends = [(start, end) for start, end, group in geometry.members if name in (None, group)]
+        lines = [np.array([sheet.points[start], sheet.points[end]]) for start, end in ends]
+        sheet.lines(lines, name, color=colour, linewidth=width)
 
 
 def _draw_connectors(

@@ -22,6 +22,7 @@ PURPLE = "#CC79A7"
 SKY = "#56B4E9"
 BLACK = "#1A1A1A"
 GREY = "#8C8C8C"
+GRID = "#E4E4E4"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, GREY)
 MEASURED = BLACK
 INITIAL = ORANGE
@@ -42,7 +43,7 @@ _SETTINGS: dict[Any, Any] = {
     "figure.figsize": (PAGE, 3.2),
     "font.family": "DejaVu Sans",
     "font.size": 9,
-    "grid.color": "#E4E4E4",
+    "grid.color": GRID,
     "grid.linewidth": 0.5,
     "legend.fontsize": 8,
     "legend.frameon": False,
@@ -53,20 +54,20 @@ _SETTINGS: dict[Any, Any] = {
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,
 }
-_METADATA: dict[str, dict[str, Any]] = {"png": {"Software": None}, "svg": {"Date": None, "Creator": None}}
+METADATA: dict[str, dict[str, Any]] = {"png": {"Software": None}, "svg": {"Date": None, "Creator": None}}
 
 
-def styled() -> AbstractContextManager:
+def styled(further: Mapping[Any, Any] | None = None) -> AbstractContextManager:
     """Our settings over matplotlib's defaults, so that a user's matplotlibrc changes nothing."""
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-    return matplotlib.rc_context(defaults | _SETTINGS)
+    return matplotlib.rc_context(defaults | _SETTINGS | dict(further or {}))
 
 
 def render(figure: Figure, kind: str) -> bytes:
     """The figure as "png" or "svg"."""
     buffer = io.BytesIO()
     with styled():
-        figure.savefig(buffer, format=kind, metadata=_METADATA[kind])
+        figure.savefig(buffer, format=kind, metadata=METADATA[kind])
     return buffer.getvalue()
 
 

@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 
 from frfupdate.core.results import Results
 from frfupdate.report import configurations, questions
-from frfupdate.report.mode_tables import compared_models, remark
+from frfupdate.report.mode_tables import Pair, pairs_of
 
 MOST_PARAMETERS = 60
 MOST_PAIRS = 20
@@ -36,14 +37,14 @@ def summarize(results: Results) -> str:
             *_changes(changes, name),
             "",
         ]
-    for name, pairs in configurations.each(results, results.pairs).items():
+    for name, pairs in groupby(pairs_of(results), lambda pair: pair.configuration):
         if name:
             lines.append(f"Modes of {name}:")
-        lines += [*_pairs(pairs), ""]
+        lines += [*_pairs(list(pairs)), ""]
     if len(results.fit):
         lines += _fit(results)
     seen: Counter[str] = Counter()
-    for code, subject, message in results.findings.itertuples(index=False):
+    for code, subject, message in results.findings[["code", "subject", "message"]].itertuples(index=False):
         seen[code] += 1
         if seen[code] <= MOST_OF_A_KIND:
             lines.append(
@@ -106,20 +107,20 @@ def _ascii(number: str) -> str:
     return number.translate(_PLAIN_SIGNS)
 
 
-def _pairs(pairs: pd.DataFrame) -> list[str]:
-    models = compared_models(pairs)
-    rows = [
-        ["test mode", "Hz", "damping", *(text for model in models for text in (model.heading, "MAC")), ""]
-    ]
-    for pair in pairs.head(MOST_PAIRS).to_dict("records"):
-        damping = f"{100 * pair['test_damping']:.3g} %" if np.isfinite(pair["test_damping"]) else ""
-        row = [str(pair["test_mode"]), f"{pair['test_hz']:.5g}", damping]
-        for model in models:
-            error = 100 * (pair[model.hz] / pair["test_hz"] - 1)
-            mac = f"{pair[model.mac]:.3f}" if np.isfinite(pair[model.mac]) else ""
-            row += [f"{error:+z.2f} %" if np.isfinite(error) else "unpaired", mac]
-        rows.append([*row, remark(pair)])
-    return [line.rstrip() for line in _aligned(rows, len(pairs))]
+def _pairs(pairs: list[Pair]) -> list[str]:
+    """The exported model lacks the test's sensors, so only its frequencies are given."""
+    models = ["initial"] + ["updated"] * (pairs[0].updated is not None)
+    header = ["test mode", "Hz", "damping", *(text for model in models for text in (model, "MAC"))]
+    rows = [header + ["as exported"] * (pairs[0].exported is not None) + [""]]
+    for pair in pairs[:MOST_PAIRS]:
+        damping = f"{100 * pair.damping:.3g} %" if np.isfinite(pair.damping) else ""
+        row = [str(pair.number), f"{pair.hz:.5g}", damping]
+        for partner in filter(None, (pair.initial, pair.updated, pair.exported)):
+            row.append(f"{100 * partner.error:+z.2f} %" if np.isfinite(partner.error) else "unpaired")
+            if partner is not pair.exported:
+                row.append(f"{partner.mac:.3f}" if np.isfinite(partner.mac) else "")
+        rows.append([*row, pair.remark])
+    return _aligned(rows, len(pairs))
 
 
 def _fit(results: Results) -> list[str]:

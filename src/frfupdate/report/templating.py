@@ -1,12 +1,12 @@
 """How every page is filled in: users' text stays text, and a missing value is an error."""
 
 import math
+from functools import cache
 
 import jinja2
 import numpy as np
 
 from frfupdate.report import numbers
-from frfupdate.report.overlays import SIZE
 
 
 def templates(package: str) -> jinja2.Environment:
@@ -19,13 +19,14 @@ def templates(package: str) -> jinja2.Environment:
     )
 
 
+@cache
 def report_templates() -> jinja2.Environment:
     """This package's own, with what their shared parts need."""
     environment = templates("frfupdate.report")
     environment.filters |= {"figure": numbers.figure, "fixed": numbers.fixed, "change": numbers.change}
     environment.filters |= {"percent": _percent, "per_cent": numbers.per_cent}
     environment.tests["finite"] = math.isfinite
-    environment.globals["SIZE"] = SIZE
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from frfupdate.report.numbers import MISSING, figure, within
+from frfupdate.report.numbers import MISSING, figure, with_interval
 from frfupdate.report.parameter_tables import WITHOUT_ANSWER
 
 # Each source's heading, and the step that narrows its share most.
@@ -19,7 +19,7 @@ _SOURCES = {
     "mesh": ("Mesh", "Check it against a finer one (model.mesh_error)"),
     "added_masses": ("Added masses", "Measure the places (test.position)"),
     "prior": ("Prior", "More modes or sensors"),
-    "disagreement": ("Other fits", "See the starts below"),
+    "disagreement": ("Other fits", "See the starts, under Method"),
 }
 # Each error's name, its unit, and the factor and offset that take its value there.
 _ERRORS = {
@@ -57,8 +57,7 @@ def combination_rows(combinations: pd.DataFrame) -> list[tuple[str, str, str, st
     """The name, the value, the interval and its relative half-width."""
     rows = []
     for name, value, low, high in combinations.itertuples(index=False):
-        interval = f"{within(low, high - low)} to {within(high, high - low)}"
-        rows.append((name, within(value, high - low), interval, f"±{figure(50 * (high - low) / value, 2)} %"))
+        rows.append((name, *with_interval(value, low, high), f"±{figure(50 * (high - low) / value, 2)} %"))
     return rows
 
 

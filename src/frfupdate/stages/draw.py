@@ -25,6 +25,7 @@ from frfupdate.models.structure.from_section import describe
 from frfupdate.models.structure.regions import members_by_parameter
 from frfupdate.models.structure.section import StructureModel
 from frfupdate.models.system import Damping, System
+from frfupdate.report import configurations
 from frfupdate.solvers.deck.routes import modes_in_band
 from frfupdate.solvers.deck.settings import DeckSettings
 from frfupdate.solvers.workspace import Workspace
@@ -45,13 +46,15 @@ def draw(
     measured: Sequence[Measured],
     values: dict[str, float],
     pairs: pd.DataFrame,
+    pair_shapes: pd.DataFrame,
     where: Workspace,
 ) -> dict[str, pd.DataFrame]:
     """The `DRAWN` tables at those values, from one of each per test. They are empty without a mesh."""
     pictures = []
     for setup, model, binding, layout, each in zip(setups, models, bindings, layouts, measured, strict=True):
         if drawn := _model_to_draw(model, binding, layout, values, where):
-            pictures.append(Picture(_as_paired(setup, pairs).test(each), layout, *drawn))
+            own = configurations.rows_of(pair_shapes, setup.name)
+            pictures.append(Picture(_as_paired(setup, pairs).test(each), layout, *drawn, own))
     return picture_tables(pictures) if pictures else dict.fromkeys(DRAWN, pd.DataFrame())
 
 

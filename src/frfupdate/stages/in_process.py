@@ -148,6 +148,7 @@ class InProcess:
             self.problem,
             [deck or test.model for test, deck in zip(self.study.tests, self.decks, strict=True)],
             self.instrumentation,
+            self.study.model_keys,
             self.layouts[0],
             self.measured,
             models,
@@ -201,6 +202,7 @@ class InProcess:
             self.measured,
             results.values,
             results.pairs,
+            results.pair_shapes,
             self.where,
         )
         return replace(results, **tables)

@@ -7,7 +7,9 @@ from frfupdate.core.files import file_hash
 from frfupdate.core.results import Results
 from frfupdate.models.structure.from_section import describe
 from frfupdate.models.structure.geometry import outline
+from frfupdate.report.about_study import AboutStudy
 from frfupdate.report.page import render_report
+from frfupdate.report.parameter_units import parameter_quantities
 from frfupdate.report.provenance import Provenance
 from frfupdate.study.model import ModelSection
 
@@ -15,6 +17,7 @@ from frfupdate.study.model import ModelSection
 def report(
     results: Results,
     title: str,
+    study_file: str,
     model: ModelSection,
     provenance: Provenance,
     study_hash: str,
@@ -24,7 +27,23 @@ def report(
     """The page as HTML. It names the study and its `inputs`, which lie in `folder`, by their hashes."""
     geometry = outline(describe(model, folder), results.values) if model.kind == "structure" else None
     hashes = {"The study's settings": study_hash} | {name: file_hash(folder / name) for name in inputs}
-    units = "All values are in SI units, and frequencies in Hz."
+    units = "Frequencies are in Hz, and values without a stated unit in SI."
     if (model.kind == "matrices" or model.kind == "deck") and model.units != "SI":
         units += f" The model was read as {model.units}."
-    return render_report(results, title, geometry, f"{units} {provenance}", hashes)
+    quantities = parameter_quantities(model, folder)
+    about = AboutStudy(
+        title, study_file, _exported(model), quantities, geometry, f"{units} {provenance}", hashes
+    )
+    return render_report(results, about)
+
+
+def _exported(model: ModelSection) -> tuple[str, str] | None:
+    """What the stage `export` writes of the model, and where in the results."""
+    if model.kind == "deck":
+        return "deck", f"updated_model/solver/{Path(model.file).name}"
+    places = {
+        "command": ("solver input", "updated_model/solver/"),
+        "matrices": ("matrices", "updated_model/"),
+        "structure": ("model", "updated_model/study.yaml"),
+    }
+    return places.get(model.kind)

@@ -12,7 +12,7 @@ from frfupdate.core.results import Results
 from frfupdate.diagnostics.candidates.candidate import Candidate, Parts
 from frfupdate.diagnostics.candidates.deck import deck_parts
 from frfupdate.diagnostics.candidates.matrices import matrix_parts
-from frfupdate.diagnostics.candidates.points import mass_lines, support_lines
+from frfupdate.diagnostics.candidates.points import mass_edit, support_edit
 from frfupdate.diagnostics.candidates.structure import structure_parts
 from frfupdate.diagnostics.pictures import regions_table
 from frfupdate.diagnostics.suggestions import Suggestion, suggestions
@@ -22,6 +22,8 @@ from frfupdate.models.model import Model
 from frfupdate.models.reduction.basis import enrich
 from frfupdate.models.reduction.exact import DENSE_LIMIT
 from frfupdate.models.reduction.full import FullSolution
+from frfupdate.models.structure.from_section import describe
+from frfupdate.models.structure.section import StructureModel
 from frfupdate.solvers.deck.settings import DeckSettings
 from frfupdate.solvers.workspace import Workspace
 from frfupdate.stages.assemble import assemble
@@ -38,6 +40,7 @@ def suggest(
     problem: ProblemSettings,
     sections: Sequence[ModelSection | DeckSettings],
     instrumentation: Sequence[Instrumentation],
+    model_keys: Sequence[str],
     layout: Layout,
     measured: Sequence[Measured],
     models: Sequence[Model],
@@ -46,7 +49,8 @@ def suggest(
 ) -> Results:
     """Those results with their `suggestions`. The models are accurate near the results' values.
 
-    Each sequence has one entry for each test, and `layout` is the first test's.
+    Each sequence has one entry for each test, and `layout` is the first test's. The study's file has that
+    test's model at the paths `model_keys`.
     """
     posed, _ = problem.pose(models, measured)
     where.progress("finding what each candidate would do")
@@ -56,8 +60,7 @@ def suggest(
         for setup, section, each in zip(problem.setups, sections, instrumentation, strict=True)
     ]
     found = suggestions(posed, posed.space.to_point(posed.space.values_of(results.values)), parts)
-    kind = "deck" if isinstance(sections[0], DeckSettings) else sections[0].kind
-    candidates = [_as_candidate(each, kind, layout, results) for each in found]
+    candidates = [_as_candidate(each, sections[0], where, layout, results) for each in found]
     rows = [
         (
             rank,
@@ -67,7 +70,7 @@ def suggest(
             each.explains,
             each.change,
             each.group,
-            candidate.lines,
+            candidate.edit.lines(model_keys, results.values, problem.fixed),
         )
         for rank, (each, candidate) in enumerate(zip(found, candidates, strict=True), 1)
     ]
@@ -111,26 +114,33 @@ def _parts(
     return parts._replace(system=system)
 
 
-def _as_candidate(suggestion: Suggestion, model_kind: str, layout: Layout, results: Results) -> Candidate:
-    """Those at a point get their place and their lines, which depend on the change that was found."""
+def _as_candidate(
+    suggestion: Suggestion,
+    model: ModelSection | DeckSettings,
+    where: Workspace,
+    layout: Layout,
+    results: Results,
+) -> Candidate:
+    """Those at a point get their place. The study's edit depends on the change that was found."""
+    model_kind = "deck" if isinstance(model, DeckSettings) else model.kind
     what = suggestion.what
     if isinstance(what, Candidate):
-        return (
-            what
-            if what.node is None
-            else replace(what, lines=mass_lines(model_kind, what.node, suggestion.change))
-        )
+        if what.node is None:
+            return replace(what, edit=what.edit.holding(1 + suggestion.change))
+        return replace(what, edit=mass_edit(model_kind, what.node, suggestion.change))
     if not isinstance(what, int):
         place = np.mean([_place(results.vertices, "node", dof.node) for dof in what], axis=0)
         subject = ", ".join(f"{dof.node}{dof.direction}" for dof in what)
-        return Candidate("support", subject, place, np.empty(0), (), support_lines(what, suggestion.change))
+        assert isinstance(model, StructureModel)  # no other gives the forces at its supports
+        edit = support_edit(describe(model, where.folder), what, suggestion.change)
+        return Candidate("support", subject, place, np.empty(0), (), edit)
     place = _place(results.points, "point", what) if layout.points else _place(results.vertices, "node", what)
     node = what
     if layout.points and np.isfinite(place).all():
         vertices = results.vertices[results.vertices["node"] > 0]  # the others come from a beam's subdivision
         node = int(vertices["node"].iloc[np.linalg.norm(vertices[["x", "y", "z"]] - place, axis=1).argmin()])
-    lines = mass_lines(model_kind, node, suggestion.change)
-    return Candidate("mass", f"point {what}", place, np.empty(0), (), lines)
+    edit = mass_edit(model_kind, node, suggestion.change)
+    return Candidate("mass", f"point {what}", place, np.empty(0), (), edit)
 
 
 def _place(table: pd.DataFrame, column: str, number: int) -> np.ndarray:

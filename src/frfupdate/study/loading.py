@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from frfupdate.core.parameter_section import ParameterSection
 from frfupdate.core.study_fields import Context, suggestion
 from frfupdate.errors import InputError
+from frfupdate.study.path_keys import with_paths_applied
 from frfupdate.study.study import Study
 from frfupdate.study.without_model import StudyWithoutModel
 from frfupdate.study.yaml_file import Place, line_of, read_yaml
@@ -35,7 +36,7 @@ def _content(path: Path) -> dict[str, Any]:
     content = read_yaml(path)
     if not isinstance(content, dict):
         raise InputError(f"{path}: is not a study, which has the keys model, parameters and measurements")
-    return content
+    return with_paths_applied(content, str(path))
 
 
 def validate_study(
@@ -45,7 +46,7 @@ def validate_study(
 
     An error names `source`, and the line too if `path` is the file that the content came from.
     """
-    return _validated(Study, content, folder, source, path)
+    return _validated(Study, with_paths_applied(content, source), folder, source, path)
 
 
 def _validated(

@@ -4,7 +4,15 @@ import hashlib
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, PrivateAttr, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from frfupdate.core.parameter_section import ParameterSection, build_space
 from frfupdate.core.parameters import ParameterSpace, own_name
@@ -18,6 +26,7 @@ from frfupdate.study.combinations import check_combination
 from frfupdate.study.configurations import Configuration, ConfigurationName, ConfigurationSection
 from frfupdate.study.model import ModelSection
 from frfupdate.study.paper import AuditSection, PaperSection
+from frfupdate.study.path_keys import PATH_KEY
 from frfupdate.surrogates.section import DesignSection, MethodSection, OptimizersSection, SurrogatesSection
 
 MOST_PARAMETERS = 1000
@@ -26,6 +35,8 @@ MOST_CONFIGURATIONS = 50
 
 class Study(FitSection):
     """A model, its uncertain parameters and its measured FRFs. Units are SI, and frequencies are in Hz."""
+
+    model_config = ConfigDict(json_schema_extra={"patternProperties": {PATH_KEY: {}}})
 
     title: str = "Model update"
     parameters: Annotated[dict[str, ParameterSection], Field(max_length=MOST_PARAMETERS)] = {}
@@ -87,6 +98,14 @@ class Study(FitSection):
                 )
             )
         return tests or [Configuration("", self.model, self.measurements, fit, [], fixed)]
+
+    @property
+    def model_keys(self) -> list[str]:
+        """The paths at which the file states the first test's model."""
+        sections = self.configurations.items()
+        own = [f"configurations.{name}.model" for name, each in sections if each.model == self.tests[0].model]
+        is_shared = len(own) < len(self.tests) and any(each.model is self.model for each in self.tests)
+        return own + ["model"] * (is_shared and self.model == self.tests[0].model)
 
     @property
     def first_test(self) -> tuple[list[Measurement], FitSection]:

@@ -9,6 +9,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from frfupdate.errors import InputError
 from frfupdate.formats.common.text import read_text
+from frfupdate.study.path_keys import is_path, sets_place
 
 MOST_BYTES = 20_000_000
 MOST_VALUES = 500_000  # with aliases written out
@@ -24,7 +25,7 @@ class _Constructor(SafeConstructor):
     """Keys and dates stay text: a set may be called 01, and a title may be a date."""
 
     def check_mapping_key(self, node: Any, key_node: Any, mapping: Any, key: Any, value: Any) -> bool:
-        if key in mapping:
+        if key in mapping and not is_path(key):  # of two paths, the later one holds
             first = next(earlier for earlier, _ in node.value if earlier.value == key)
             problem = f"{key!r} is given twice, also on line {first.start_mark.line + 1}; keep one"
             raise DuplicateKeyError(problem=problem, problem_mark=key_node.start_mark)
@@ -68,6 +69,10 @@ def line_of(path: Path, place: Place) -> int | None:
     """The line of the key or list item at that place, or of the nearest one around it that the file holds."""
     node = YAML(typ="safe").compose(read_text(path))
     line = None
+    keys = [key for key, _ in node.value]
+    for key in reversed(keys):
+        if is_path(key.value) and sets_place(key.value, place, [each.value for each in keys]):
+            return key.start_mark.line + 1
     for step in place:
         if isinstance(node, nodes.MappingNode):
             children = {key.value: (key, value) for key, value in node.value}

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from frfupdate.diagnostics.candidates.candidate import Candidate, Parts, factor_name
-from frfupdate.diagnostics.candidates.lines import FACTOR, inline, parameter_name, snippet
+from frfupdate.diagnostics.candidates.lines import NEW, Edit, factor_from, parameter_name
 from frfupdate.geometry.patches import box_around, patches_of
 from frfupdate.models.expression import Scalar, scalar
 from frfupdate.models.system import Kind
@@ -62,7 +62,7 @@ def deck_parts(solver: DeckSolver, values: Mapping[str, float]) -> Parts:
                 factors = tuple(factor_name(kind, cell) for cell in np.unique(cell_of[members]).tolist())
                 centre = centres[members].mean(axis=0)
                 candidate = Candidate(
-                    kind, region.subject, centre, numbers[members], factors, _lines(region, kind)
+                    kind, region.subject, centre, numbers[members], factors, _edit(region, kind)
                 )
                 if region.is_support:
                     candidate = replace(candidate, kind="support", plausible=_PLAUSIBLE_HINGE)
@@ -70,10 +70,10 @@ def deck_parts(solver: DeckSolver, values: Mapping[str, float]) -> Parts:
     return Parts(scaled_system(solver, solver.model.changes(values), scalings), candidates)
 
 
-def _lines(region: _Region, kind: Kind) -> str:
-    name = parameter_name(region.subject, kind)
-    entry = inline(region.keys | {f"{kind}_factor": name})
-    return snippet(["properties:", f"  - {entry}"], name, _HINGE if region.is_support else FACTOR)
+def _edit(region: _Region, kind: Kind) -> Edit:
+    entry = region.keys | {f"{kind}_factor": NEW}
+    parameter = _HINGE if region.is_support else factor_from(1.0)
+    return Edit(parameter_name(region.subject, kind), parameter, {f"properties[+{NEW}]": entry})
 
 
 def _sets(model: ParametrizedDeck) -> Iterator[_Region]:

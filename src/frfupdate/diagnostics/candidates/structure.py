@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import cycle, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from frfupdate.diagnostics.candidates.candidate import Candidate, Parts, factor_name
-from frfupdate.diagnostics.candidates.lines import FACTOR, inline, parameter_name, quoted, snippet
+from frfupdate.diagnostics.candidates.lines import NEW, Edit, factor_from, parameter_name
 from frfupdate.geometry.patches import patches_of
 from frfupdate.models.expression import scalar
 from frfupdate.models.structure.assembly import assemble
@@ -45,9 +47,9 @@ def structure_parts(model: StructureModel, folder: Path, values: Mapping[str, fl
         for region, subject in regions.items():
             rows = list(region)
             factors = tuple(dict.fromkeys(factor_name(kind, cell_of[row]) for row in rows))
-            lines = _member_lines(model, structure, rows, kind, parameter_name(subject, kind))
+            edit = _member_edit(model, structure, rows, kind, parameter_name(subject, kind), values)
             candidates.append(
-                Candidate(kind, subject, centres[rows].mean(axis=0), np.add(rows, 1), factors, lines)
+                Candidate(kind, subject, centres[rows].mean(axis=0), np.add(rows, 1), factors, edit)
             )
     members = [
         member._replace(
@@ -62,7 +64,7 @@ def structure_parts(model: StructureModel, folder: Path, values: Mapping[str, fl
         if spring.kind == "stiffness" and stiffness > 0:
             factor = factor_name("spring", number)
             connectors[number] = spring._replace(value=spring.value * scalar(factor))
-            candidates.append(_of_spring(spring, stiffness, factor, places))
+            candidates.append(_of_spring(model, number, spring, stiffness, factor, places))
 
     masses = list(structure.masses)
     weight = assemble(structure, Damping()).total_mass
@@ -72,23 +74,44 @@ def structure_parts(model: StructureModel, folder: Path, values: Mapping[str, fl
         masses.append(PointMass(node, scalar(factor) - 1.0, (0.0, 0.0, 0.0)))
         subject = f"point mass at node {node}"
         candidates.append(
-            Candidate("mass", subject, np.array(place), _NO_ELEMENTS, (factor,), "", plausible, node)
+            Candidate("mass", subject, np.array(place), _NO_ELEMENTS, (factor,), Edit(), plausible, node)
         )
     changed = replace(structure, members=tuple(members), connectors=tuple(connectors), masses=tuple(masses))
     return Parts(assemble(changed, model.damping.build()), candidates)
 
 
 def _of_spring(
-    spring: Connector, stiffness: float, factor: str, places: Mapping[int, Sequence[float]]
+    model: StructureModel,
+    number: int,
+    spring: Connector,
+    stiffness: float,
+    factor: str,
+    places: Mapping[int, Sequence[float]],
 ) -> Candidate:
     nodes = [node for node in (spring.start, spring.end) if node is not None]
     subject = f"spring {'-'.join(map(str, nodes))} {spring.direction}"
-    name = parameter_name(subject)
-    entry = inline({"nodes": nodes, "direction": spring.direction, "stiffness": name})
     parameter = {"initial": stiffness, "bounds": [stiffness / 10, stiffness * 10], "scale": "log"}
-    lines = snippet(["springs:", f"  - {entry}  # in place of the present one"], name, parameter)
+    edit = _spring_edit(model, number, Edit(parameter_name(subject), parameter))
     centre = np.mean([places[node] for node in nodes], axis=0)
-    return Candidate("stiffness", subject, centre, _NO_ELEMENTS, (factor,), lines)
+    return Candidate("stiffness", subject, centre, _NO_ELEMENTS, (factor,), edit)
+
+
+def _spring_edit(model: StructureModel, number: int, edit: Edit) -> Edit:
+    """An entry that stands for several springs is taken apart. They are in the order of the connectors."""
+    springs = [
+        (row, {"nodes": list(nodes), "direction": direction, "stiffness": entry.stiffness})
+        for row, entry in enumerate(model.springs, 1)
+        for direction in entry.direction
+        for nodes in (pairwise(entry.nodes) if len(entry.nodes) > 1 else [entry.nodes])
+    ]
+    row, chosen = springs.pop(number)
+    present = chosen["stiffness"]
+    if isinstance(present, str) and all(spring["stiffness"] != present for _, spring in springs):
+        return Edit(freed=[present])
+    in_model = {f"springs[{row}]": chosen | {"stiffness": NEW}}
+    others = [spring for own, spring in springs if own == row]
+    in_model |= {f"springs[+{NEW} {n}]": spring for n, spring in enumerate(others, 1)}
+    return edit._replace(in_model=in_model)
 
 
 def _regions(structure: Structure, centres: np.ndarray) -> Iterator[tuple[str, list[int]]]:
@@ -104,26 +127,44 @@ def _regions(structure: Structure, centres: np.ndarray) -> Iterator[tuple[str, l
         yield f"members {', '.join(names[row] for row in rows[:_LISTED_MEMBERS])}{more}", rows
 
 
-def _member_lines(model: StructureModel, structure: Structure, rows: list[int], kind: str, name: str) -> str:
-    """Each group's list of factors, with the new parameter for those members."""
+def _member_edit(
+    model: StructureModel,
+    structure: Structure,
+    rows: list[int],
+    kind: str,
+    name: str,
+    values: Mapping[str, float],
+) -> Edit:
+    """Each group's list of factors, with the new parameter for those members.
+
+    A parameter that only those members have stays theirs, since a study may have none that nothing uses.
+    """
     key = f"{kind}_factor"
-    chosen = set(rows)
-    lines = ["groups:"]
-    for group in dict.fromkeys(structure.members[row].group for row in rows):
-        own = [row for row, member in enumerate(structure.members) if member.group is group]
-        present = getattr(model.groups[group.name], key)
-        present = present * len(own) if len(present) == 1 else present
-        if chosen.issuperset(own) and len(set(present)) == 1:
-            entry = f"{key}: {name}"
-        elif model.members:
-            ends = ", ".join(
-                f"{structure.members[row].start}-{structure.members[row].end}" for row in own if row in chosen
+    by_group: dict[str, list[int]] = {}
+    for row, member in enumerate(structure.members):
+        by_group.setdefault(member.group.name, []).append(row)
+    present: dict[int, float | str] = {}
+    for group, own in by_group.items():
+        present |= dict(zip(own, cycle(getattr(model.groups[group], key))))
+    elsewhere = {present[row] for row in present.keys() - set(rows)}
+    kept = [
+        each
+        for each in dict.fromkeys(present[row] for row in rows)
+        if isinstance(each, str) and each not in elsewhere
+    ]
+    chosen = {row for row in rows if present[row] not in kept}
+    if not chosen:
+        return Edit(freed=kept)
+    initial = float(f"{evaluate([scalar(present[row]) for row in sorted(chosen)], values).mean():.4g}") or 1.0
+    in_model: dict[str, Any] = {}
+    for group, own in by_group.items():
+        if chosen.issuperset(own):
+            in_model[f"groups.{group}.{key}"] = NEW
+        elif model.members and not chosen.isdisjoint(own):
+            ends = ", ".join(f"{structure.members[row].start}-{structure.members[row].end}" for row in rows)
+            return Edit(
+                name, factor_from(1.0), by_hand=f"In the table of members, write {NEW} as the {key} of {ends}"
             )
-            entry = f"# in the table of members, write {name} as the {key} of {ends}"
-        else:
-            entry = (
-                f"{key}: "
-                f"{inline([name if row in chosen else old for row, old in zip(own, present, strict=True)])}"
-            )
-        lines += [f"  {quoted(group.name)}:", f"    {entry}"]
-    return snippet(lines, name, FACTOR)
+        elif not chosen.isdisjoint(own):
+            in_model[f"groups.{group}.{key}"] = [NEW if row in chosen else present[row] for row in own]
+    return Edit(name, factor_from(initial), in_model, freed=kept)

@@ -29,11 +29,11 @@ _LEAST_SHARE_OF_LEADER = 0.2
 
 
 class Effects(NamedTuple):
-    """The candidates' first-order influence on the observations, their prior sizes and allowed signs."""
+    """The candidates' first-order influence on the observations, their prior sizes and their limits."""
 
     columns: np.ndarray  # Z, (observation, candidate), for a unit change
     plausible: np.ndarray  # a standard deviation
-    signs: np.ndarray  # 1, -1, or 0 for either
+    limits: np.ndarray  # (2, candidate): the least and the greatest change
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +49,16 @@ class Scores:
     @cached_property
     def amounts(self) -> np.ndarray:
         """The most probable size of each candidate change, taken alone."""
-        amounts = self.score_vector / (self.gram.diagonal() + self.effects.plausible**-2)
-        return np.where(amounts * self.effects.signs < 0, 0.0, amounts)
+        return np.clip(self.score_vector / self._precision, *self.effects.limits)
+
+    @property
+    def _precision(self) -> np.ndarray:
+        return self.gram.diagonal() + self.effects.plausible**-2
 
     @cached_property
     def gains(self) -> np.ndarray:
         """By how much each would lower the chi-square."""
-        return self.amounts * self.score_vector
+        return self.amounts * (2 * self.score_vector - self.amounts * self._precision)
 
     @property
     def best(self) -> int:

@@ -4,21 +4,40 @@
 
 const INK = "#1a1a1a";
 const GREY = "#8c8c8c";
+const EDGE = "#9aa0a6";
 const BEAM = "#9fa3a7";
 const BLUE = "#0072b2";
 const VERMILION = "#d55e00";
 const MANY_LINES = 300; // from here on they are drawn thin
-const MOST_LABELS = 150; // more show only under the pointer
+const LABELLED_ERRORS = 5; // the others show under the pointer
+const NO_VALUE = -(2 ** 20); // as in packing.py
+const LABEL = { xanchor: "left", yanchor: "bottom", xshift: 3, bgcolor: "#ffffffb0", font: { color: INK, size: 12 } };
+const RIM = { color: INK, width: 1 };
 const TRIAD = 0.07; // the length of its axes, in diagonals
 
 const dataIn = (script) => JSON.parse(script.textContent);
 const scene = dataIn(document.querySelector("script[data-holds=scene]"));
 
+const copy = (value) => JSON.parse(JSON.stringify(value));
 const xyz = ([x, y, z]) => ({ x, y, z });
 const pick = (places, rows) => places.map((along) => rows.map((row) => along[row]));
 const moved = (places, motion, factor) =>
   places.map((along, axis) => along.map((value, row) => value + factor * motion[axis][row]));
 const isLine = (face) => face[2] < 0;
+
+/** The rows of that length, as packing.py has packed them. */
+async function unpack(packed, length) {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const differences = new Int32Array(await new Response(stream).arrayBuffer());
+  const rows = [];
+  for (let start = 0; start < differences.length; start += length) {
+    let sum = 0;
+    const row = Array.from(differences.subarray(start, start + length), (difference) => (sum += difference));
+    rows.push(row.map((value) => (value === NO_VALUE ? NaN : value)));
+  }
+  return rows;
+}
 
 /** A line between the two rows of each of `ends`. */
 function lineTrace(places, ends, color, width) {
@@ -38,13 +57,12 @@ function surfaceTrace(places, faces, look) {
   return { type: "mesh3d", ...xyz(places), i, j, k, visible, flatshading: true, lighting, hoverinfo: "skip", ...look };
 }
 
-function pointTrace(places, rows, color, size) {
-  const text = rows.map((row) => scene.labels[row]);
-  const marker = { color, size, opacity: 1 };
-  return { type: "scatter3d", mode: "markers", ...xyz(pick(places, rows)), marker, text, hoverinfo: "text" };
+function pointTrace(places, rows, marker, text) {
+  const hoverinfo = text ? "text" : "skip";
+  return { type: "scatter3d", mode: "markers", ...xyz(pick(places, rows)), marker: { opacity: 1, ...marker }, text, hoverinfo };
 }
 
-/** Labels that no surface hides, as annotations of the layout. */
+/** Labels that no surface hides, as annotations of the layout, the most important first. */
 function notes(places, labels, look) {
   return labels.map((text, row) => ({ ...xyz(places.map((along) => along[row])), text, showarrow: false, ...look }));
 }
@@ -61,26 +79,23 @@ function triad() {
   return { ...trace, mode: "lines+text", text: ["", "X", "", "", "Y", "", "", "Z", ""], textfont: { color: GREY, size: 11 } };
 }
 
-function bodyTraces(opacity) {
+function bodyTraces(places, look) {
   return [
-    surfaceTrace(scene.vertices, scene.faces, { color: scene.surface, opacity }),
-    lineTrace(scene.vertices, scene.edges, "#9aa0a6", 2),
-    beamTrace(scene.vertices, scene.faces, BEAM),
+    surfaceTrace(places, scene.faces, look),
+    lineTrace(places, scene.edges, EDGE, 2),
+    beamTrace(places, scene.faces, BEAM),
     triad(),
   ];
 }
 
-function pointsFigure(roles) {
-  const labels = scene.labels.length <= MOST_LABELS ? scene.labels : [];
+function pointsFigure({ rows, colours, texts, labelled }) {
   return {
     traces: [
-      ...bodyTraces(0.6),
-      lineTrace(scene.points, scene.traces, BLUE, 2),
-      pointTrace(scene.points, roles.unused, GREY, 3),
-      pointTrace(scene.points, roles.sensor, BLUE, 4),
-      { ...pointTrace(scene.points, roles.force, VERMILION, 8), marker: { color: VERMILION, size: 8, symbol: "circle-open" } },
+      ...bodyTraces(scene.vertices, { color: scene.surface, opacity: 0.6 }),
+      lineTrace(scene.points, scene.traces, GREY, 2),
+      pointTrace(scene.points, rows, { color: colours, size: 6, line: RIM }, texts),
     ],
-    annotations: notes(scene.points, labels, { xanchor: "left", yanchor: "bottom", xshift: 2, font: { color: INK, size: 11 } }),
+    annotations: notes(pick(scene.points, rows), texts.slice(0, labelled), LABEL),
   };
 }
 
@@ -93,27 +108,25 @@ function regionsFigure({ palette, paints, places, labels }) {
   return { traces, annotations: notes(places, labels, { bgcolor: INK, borderpad: 2, font: { color: "#fff", size: 12 } }) };
 }
 
-/** The test's moving traces, at a factor between -1 and 1 of the swing. */
-function testTraces({ measured, test }, factor) {
-  const places = moved(scene.points, test, factor);
-  const isMeasured = new Set(measured);
-  const both = scene.points.map((along, axis) => [...along, ...places[axis]]);
-  return [
-    lineTrace(both, measured.map((row) => [row, row + scene.labels.length]), VERMILION, 3),
-    lineTrace(places, scene.traces.filter((ends) => ends.every((row) => isMeasured.has(row))), BLUE, 4),
-    pointTrace(places, measured, INK, 3),
-  ];
-}
-
-/** The model's moving traces. */
-function modelTraces({ model }, factor, scale) {
-  const places = moved(scene.vertices, model, factor);
-  const intensity = model[0].map((dx, row) => Math.hypot(dx, model[1][row], model[2][row]));
-  const colorscale = scale.map((color, stop) => [stop / (scale.length - 1), color]);
-  const colours = { intensity, colorscale, cmin: 0, cmax: Math.max(1, ...intensity), showscale: false };
-  return [
-    surfaceTrace(places, scene.faces, colours),
-    lineTrace(places, scene.edges, "#4d5b68", 2),
-    beamTrace(places, scene.faces, BLUE),
-  ];
+/** A test's mode on the model's, at a factor between -1 and 1 of the swing. Its `rows` are the worst first. */
+function pairFigure({ rows, errors, colours, test, model }, surface, shades, factor) {
+  const [measured, computed] = [test, model].map((motion) => moved(scene.points, motion, factor));
+  const isMeasured = new Set(rows);
+  const traces = scene.traces.filter((ends) => ends.every((row) => isMeasured.has(row)));
+  const both = measured.map((along, axis) => [...along, ...computed[axis]]);
+  const intensity = surface[0].map((dx, row) => Math.hypot(dx, surface[1][row], surface[2][row]));
+  const colorscale = shades.map((color, stop) => [stop / (shades.length - 1), color]);
+  const byMotion = { intensity, colorscale, cmin: 0, cmax: Math.max(1, ...intensity), showscale: false };
+  const texts = rows.map((row, rank) => `${scene.labels[row]}: ${errors[rank]}`);
+  return {
+    traces: [
+      ...bodyTraces(moved(scene.vertices, surface, factor), { ...byMotion, opacity: 0.7 }),
+      lineTrace(computed, traces, BLUE, 3),
+      lineTrace(measured, traces, INK, 2),
+      lineTrace(both, rows.map((row) => [row, row + scene.labels.length]), VERMILION, 5),
+      pointTrace(computed, rows, { color: BLUE, size: 3 }),
+      pointTrace(measured, rows, { color: colours, size: 6, line: RIM }, texts),
+    ],
+    annotations: factor === 1 ? notes(pick(measured, rows), texts.slice(0, LABELLED_ERRORS), LABEL) : [],
+  };
 }
