@@ -95,7 +95,7 @@ def test_the_lines_for_matrices(tmp_path):
 def test_a_deck_s_suggestions_are_possible_changes_whose_lines_run(tmp_path):
     folder = shutil.copytree(ROOT / "tests/solvers/deck/strip", tmp_path / "strip")
     path = folder / "study.yaml"
-    # So much softer than the model that the first-order change of a short patch is over its whole stiffness.
+    # So much softer that a short patch's first-order loss is more than its whole stiffness.
     modes = (folder / "modes.csv").read_text().replace("13.9253", "12.2").replace("87.2682", "78.4")
     (folder / "modes.csv").write_text(modes)
     path.write_text(f"{path.read_text()}parameters.E.initial: 2.1e+11\nparameters.E.fixed: true\n")

@@ -47,7 +47,7 @@ class Browser:
         return self.driver.execute_script(f"return {expression}")
 
     def until(self, expression):
-        return waiting.WebDriverWait(self.driver, 60, 0.05).until(
+        return waiting.WebDriverWait(self.driver, 20, 0.05).until(
             lambda _: self.value(expression), expression
         )
 
@@ -198,7 +198,7 @@ def check_phone(browser):
 def check_pairs(browser):
     """One click shows the worst point of the worst pair, and the view stays as the user has turned it."""
     browser.find("a.worst").click()
-    # The largest motion is 8 % of the diagonal, and that is the test's at point 12 or the model's at a corner.
+    # The largest motion is drawn as 8 % of the diagonal.
     assert browser.until(HEIGHT) == 800
     assert browser.value("document.querySelector('select').value") == "pair-2"
     assert browser.shown(".live td")[0]["text"] == "12"
@@ -231,7 +231,7 @@ def check_pairs(browser):
 def check_points(browser):
     browser.find("nav a[href='#points']").click()
     view = "#points ~ .view"
-    browser.until(f"document.querySelectorAll('{view} .annotation').length === 15")
+    browser.until(f"document.querySelectorAll('{view} .annotation-text').length === 15")
     labels = browser.shown(f"{view} .annotation-text-g")
     assert {"1", "15"} <= {label["text"] for label in labels} and len(labels) < 15
     for a, b in combinations(labels, 2):
