@@ -81,7 +81,8 @@ def test_the_lines_for_matrices(tmp_path):
         (tmp_path / f"{name}.mtx").write_text(f"%%MatrixMarket matrix array real general\n1 1\n{value}\n")
     path = tmp_path / "study.yaml"
     path.write_text(
-        "model: {kind: matrices, stiffness: [k.mtx, {file: k.mtx, factor: 3}], mass: m.mtx, directions: [X]}\n"
+        "model: {kind: matrices, stiffness: [k.mtx, {file: k.mtx, factor: 3}], mass: m.mtx,"
+        " directions: [X]}\n"
         "measurements: [{simulated: {truth: {}, channels: [1X/1X], lines: {start: 1, stop: 9, step: 1}}}]"
     )
     model = api.load(path).model
@@ -95,7 +96,7 @@ def test_the_lines_for_matrices(tmp_path):
 def test_a_deck_s_suggestions_are_possible_changes_whose_lines_run(tmp_path):
     folder = shutil.copytree(ROOT / "tests/solvers/deck/strip", tmp_path / "strip")
     path = folder / "study.yaml"
-    # So much softer that a short patch's first-order loss is more than its whole stiffness.
+    # So soft that a short patch's first-order loss is over its whole stiffness.
     modes = (folder / "modes.csv").read_text().replace("13.9253", "12.2").replace("87.2682", "78.4")
     (folder / "modes.csv").write_text(modes)
     path.write_text(f"{path.read_text()}parameters.E.initial: 2.1e+11\nparameters.E.fixed: true\n")

@@ -140,7 +140,9 @@ class Results:
         paths = _paths(folder, read_metadata(Path(folder, "parameters.parquet")).get("suggested", False))
         if _is_of_first_release(paths["curves"]):
             paths = {name: paths[name] for name in _OF_FIRST_RELEASE}
-        paths = {name: path for name, path in paths.items() if name not in _OF_LATER_RELEASES or path.is_file()}
+        paths = {
+            name: path for name, path in paths.items() if name not in _OF_LATER_RELEASES or path.is_file()
+        }
         _require_tables(Path(folder), list(paths))
         return cls.read(paths)
 

@@ -61,7 +61,7 @@ _KINDS = {
     "uncoupled_channel": ("The model does not move at a channel", "channels"),
     "uneven_damping": ("The modes' damping differs from the model's", "pairs"),
     "unidentifiable": ("The test cannot determine a parameter", "parameters"),
-    "uniform_change": ("All parts changed alike", "changes"),
+    "uniform_change": ("All stiffnesses changed alike", "changes"),
     "unknown_twist": ("The test's points could be turned about their line", "points"),
     "unmeasured_mode": ("The test lacks a mode of the model", "macs"),
     "unpaired_mode": ("A measured mode has no partner in the model", "pairs"),

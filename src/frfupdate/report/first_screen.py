@@ -92,6 +92,8 @@ def _changes(results: Results) -> list[str]:
             f"{configurations.plain(parameter, name)} by {change(ratio, 1)}"
             for parameter, ratio in zip(changed["parameter"], changed["ratio"], strict=True)
         ]
+        if "uniform" in rows and rows["uniform"].notna().any():
+            parts.insert(0, f"all stiffnesses alike by {change(rows['uniform'].dropna().iloc[0], 1)}")
         if len(parts) > _MOST_CHANGES:
             parts[_MOST_CHANGES:] = [f"and {len(parts) - _MOST_CHANGES} more"]
         sentences.append(
