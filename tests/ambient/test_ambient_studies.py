@@ -43,6 +43,8 @@ def test_the_modes_command(tmp_path):
     assert table["dof"][:4].tolist() == ["1X+", "2X+", "3X+", "9Y+"]
     with pytest.raises(InputError, match="holds no clear mode"):
         modes(study, tmp_path / "none.csv", band=(12, 17))
+    assert (tmp_path / "modes.html").read_text().count("identification: {drop") == 3
+    assert "No resonance stands clear" in (tmp_path / "none.html").read_text()
 
 
 def test_an_update_from_two_setups(tmp_path):
@@ -60,6 +62,8 @@ def test_an_update_from_two_setups(tmp_path):
     assert "not separable" in results.findings.set_index("code")["message"]["unscaled_modes"]
     peak = results.spectra.loc[results.spectra["singular_1"].idxmax(), "frequency_hz"]
     assert np.abs(peak / HZ - 1).min() < 0.02
+
+    assert '<h2 id="spectra">' in api.report(study, results)
 
     results.save(tmp_path / "out")
     (tmp_path / "out/spectra.parquet").unlink()  # as an earlier release left it
@@ -105,6 +109,7 @@ def test_the_footbridge_example(tmp_path):
     shutil.copy(EXAMPLE / "study.yaml", tmp_path)
     frfupdate("run", tmp_path / "study.yaml", "--out", tmp_path / "out", "--cores", 1)
     results = Results.open(tmp_path / "out")
+    assert dict(results.summary["method"])["Not taken for modes"] == "12.3 Hz (harmonic)"
     changes = results.changes.set_index(["configuration", "parameter"])
     assert changes.index[changes["changed"]].tolist() == [("damaged", "k5")]
     assert changes["ratio"]["damaged", "k5"] == pytest.approx(0.9, abs=0.015)

@@ -15,6 +15,7 @@ from frfupdate.experiment.ambient.modes import identify_test
 from frfupdate.experiment.measured import Measured
 from frfupdate.experiment.relabelling import relabelled
 from frfupdate.formats.tables.csv_out import write_csv
+from frfupdate.report.ambient_spectra import ambient_page
 
 
 def ambient_modes(study: AmbientStudy, source: Path, target: Path, page: Path) -> str:
@@ -26,6 +27,8 @@ def ambient_modes(study: AmbientStudy, source: Path, target: Path, page: Path) -
     chosen = selection_of(study.fit).covers(found.modes.natural_hz)
     modes = found.modes.where(chosen)
     messages = [finding.message for finding in notes.findings]
+    html = ambient_page(source.name, found.spectra, modes, found.added[chosen], found.left_out, messages)
+    write_target(page, lambda path: path.write_text(html, encoding="utf-8"))
     if not chosen.any():
         others = "".join(f". {line}" for line in left_out_lines(found.left_out) + messages)
         raise InputError(

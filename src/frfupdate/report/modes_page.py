@@ -86,6 +86,7 @@ def modes_page(
         .render(
             title=title,
             plot=Still(spectrum_figure, Curves(hz, curves), "dB re 1 (m/s²)/N", marks),
+            is_ambient=False,
             is_cmif=len(measured) > 1,
             modes=modes,
             left_out=left_out,

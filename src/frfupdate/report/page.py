@@ -10,6 +10,7 @@ from frfupdate.core.results import Results
 from frfupdate.models.structure.geometry import Geometry
 from frfupdate.report import configurations, overview, parameter_tables, questions, uncertainty_tables
 from frfupdate.report.about_study import AboutStudy
+from frfupdate.report.ambient_spectra import spectra_of
 from frfupdate.report.channels import Channel, measured_channels, predicted_channels
 from frfupdate.report.charts import Chart, chart_data
 from frfupdate.report.colour_scales import ZERO_TO_ONE
@@ -46,6 +47,7 @@ _CONTENTS = {
     "shapes": "Mode shapes",
     "comac": "COMAC",
     "macs": "MAC and auto-MAC",
+    "spectra": "Ambient spectra",
     "frfs": "FRFs",
     "channels": "Channels",
     "parameters": "Parameters",
@@ -159,11 +161,14 @@ def _about_channels(results: Results, channels: list[Channel]) -> dict[str, Any]
         f"overview-{number}": Chart(each.curves, overview.UNIT, each.marks)
         for number, each in enumerate(overviews.values(), 1)
     }
+    spectra = spectra_of(results)
+    charts |= {f"spectra-{number}": each.chart for number, each in enumerate(spectra.values(), 1)}
     for channel in *drawn[:_STILL_CHANNELS], *predictions, *drawn[_STILL_CHANNELS:]:
         charts[channel["id"]] = Chart(channel["curves"], channel["unit"])
     lines = results.curves["frequency_hz"] if drawn else results.pairs["test_hz"]
     errors_db = [channel[key] for channel in channels for key in channel if key.startswith("rms_db")]
     return {
+        "spectra": spectra,
         "frfs": overviews,
         "channels": channels,
         "predictions": predictions,

@@ -74,7 +74,7 @@ def change_table(changes: pd.DataFrame, configuration: str) -> dict[str, Any]:
                 "ratio": value,
                 "interval": interval,
                 "change": change(ratio, 1) if is_known else MISSING,
-                "verdict": _verdict(record["changed"], is_known),
+                "verdict": _verdict(record["changed"], is_known, record.get("uniform", np.nan)),
                 "marks": [0.5 + (value - 1) / (2 * span) for value in (low, ratio, high)]
                 if is_known
                 else None,
@@ -86,9 +86,11 @@ def change_table(changes: pd.DataFrame, configuration: str) -> dict[str, Any]:
     return {"rows": rows, "ends": (1 - span, 1 + span)}
 
 
-def _verdict(changed: bool, is_known: bool) -> str:
+def _verdict(changed: bool, is_known: bool, uniform: float) -> str:
     if changed:
         return "changed"
+    if np.isfinite(uniform):
+        return "as all the others"
     return "no change shown" if is_known else "not determined"
 
 

@@ -8,16 +8,22 @@ even if the machine's speed wanders. With the squared envelope e and the share Î
 is 0 for a harmonic and about 1 for a mode under random forces.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from scipy import fft
 
-from frfupdate.modal.ambient.peaks import NARROW, Peak
+from frfupdate.modal.ambient.peaks import NARROW, NARROWEST, Peak
 from frfupdate.modal.ambient.spectrum import Spectrum
+from frfupdate.modal.ambient.subspace import Pole
+from frfupdate.modal.significance import RARITY
 
 # A structure in service has more damping. This also tells a harmonic whose envelope noise or a mode hides.
 _LEAST_DAMPING = 0.0003
 _FEWEST_LINES = 8  # of the band in which the envelope is taken, on each side
 _STEPS_PER_LINE = 4
+_STDS = 3
 # A harmonic's v is below the ripple, plus Î½, plus the record's time constants over this number if it wanders.
 # A mode's v scatters, the more the shorter its record, but fewer than 1 in 500 simulated ones come so low.
 _RIPPLE = 0.06
@@ -39,6 +45,18 @@ def is_harmonic(spectrum: Spectrum, peak: Peak) -> bool:
         if variation - 1 < (limit - 1) * (1 - noise) ** 2 and noise < 0.5:
             return True
     return False
+
+
+def weak_harmonic(spectrum: Spectrum, vague: Pole, others: Sequence[Pole]) -> list[Peak]:
+    """The one, if any, at the highest line near a vague pole. It has too little power to give a sharp one."""
+    reach = _STDS * vague.hz_std + 1 / spectrum.seconds
+    if vague.half_width > NARROW * vague.hz or any(abs(each.hz - vague.hz) < reach for each in others):
+        return []
+    around = Peak.of(spectrum, vague, others)
+    line = np.argmax(np.abs(around.lines) * (np.abs(around.hz - vague.hz) <= reach))
+    tone = replace(vague, hz=around.hz[line], half_width=NARROWEST / spectrum.seconds)
+    peak = Peak.of(spectrum, tone, others).refined()
+    return [peak] if peak.evidence >= 2 * RARITY and is_harmonic(spectrum, peak) else []
 
 
 def _variation(spectrum: Spectrum, lines: np.ndarray) -> float:

@@ -24,7 +24,7 @@ _HALF_WIDTHS = 16  # on each side of the pole
 _FEWEST_LINES = 64  # likewise
 _FLANK = 4  # in half-widths from the peak, where a resonance alone has fallen to a 17th
 _BINS = 48
-_NARROWEST = 0.2  # half-width, in lines; a narrower peak looks the same
+NARROWEST = 0.2  # half-width, in lines; a narrower peak looks the same
 _SCORING_STEPS = 8
 _SETTLED = 0.3  # the gain in ln(likelihood) at which steps end
 _MOVES = 8
@@ -125,7 +125,7 @@ class Peak:
 
     @property
     def _width(self) -> float:
-        return max(self.pole.half_width, _NARROWEST * (self.hz[1] - self.hz[0]))
+        return max(self.pole.half_width, NARROWEST * (self.hz[1] - self.hz[0]))
 
     @cached_property
     def _counts(self) -> np.ndarray:
@@ -195,7 +195,7 @@ def _binned(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 def _resonance(hz: np.ndarray, pole: Pole) -> np.ndarray:
-    return 1 / (1 + ((hz - pole.hz) / max(pole.half_width, _NARROWEST * (hz[1] - hz[0]))) ** 2)
+    return 1 / (1 + ((hz - pole.hz) / max(pole.half_width, NARROWEST * (hz[1] - hz[0]))) ** 2)
 
 
 def _combined(lines: np.ndarray, pole: Pole, near: Sequence[Pole]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,12 @@
 """The resonances in one record: the poles of overlapping bands, less those that make no peak."""
 
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
 
-from frfupdate.modal.ambient.harmonics import is_harmonic
+from frfupdate.modal.ambient.harmonics import is_harmonic, weak_harmonic
 from frfupdate.modal.ambient.peaks import NARROW, Peak
 from frfupdate.modal.ambient.shapes import Shape, real_shape
 from frfupdate.modal.ambient.spectrum import Spectrum, channel_scales
@@ -49,7 +50,10 @@ def find_resonances(
     """Ascending, and down to faint ones. A closer look is taken near each frequency to `add`."""
     low = max(band[0], FEWEST_CYCLES / spectrum.seconds)
     high = min(band[1], (spectrum.lines - FEWEST_CYCLES) / spectrum.seconds)
-    peaks = _with_peaks(spectrum, list(_poles(spectrum, low, high)))
+    candidates = list(_poles(spectrum, low, high))
+    peaks = _with_peaks(spectrum, list(filter(_is_sharp, candidates)))
+    for pole in filterfalse(_is_sharp, candidates):
+        peaks += weak_harmonic(spectrum, pole, [peak.pole for peak in peaks])
     for number, hz in enumerate(add):
         poles = [peak.pole for peak in peaks]
         wanted = sum(abs(other / hz - 1) <= 2 * REACH for other in add[: number + 1])
@@ -78,10 +82,13 @@ def _poles(spectrum: Spectrum, low: float, high: float) -> Iterator[Pole]:
         first = max(FEWEST_CYCLES // 2, int((edge - (1 + _MARGIN) * width) * seconds))
         last = min(spectrum.lines, int((edge + _MARGIN * width) * seconds))
         play = _PLAY * width
-        poles = _sharp_poles(spectrum, first, last, edge - width - play, edge + play)
+        poles = _best_poles(spectrum, first, last, edge - width - play, edge + play)
         if edge < high:
             places = edge + play * np.linspace(-1, 1, 41)
-            distances = [np.abs(places - each.hz) / (width + 100 * each.hz_std) for each in above + poles]
+            distances = [
+                np.abs(places - each.hz) / (width + 100 * each.hz_std)
+                for each in filter(_is_sharp, above + poles)
+            ]
             meeting = places[np.min([*distances, np.ones(len(places))], axis=0).argmax()]
             yield from (each for each in above if each.hz >= meeting)
             poles = [each for each in poles if each.hz < meeting]
@@ -90,18 +97,16 @@ def _poles(spectrum: Spectrum, low: float, high: float) -> Iterator[Pole]:
     yield from above
 
 
-def _sharp_poles(spectrum: Spectrum, first: int, last: int, low: float, high: float) -> list[Pole]:
+def _best_poles(spectrum: Spectrum, first: int, last: int, low: float, high: float) -> list[Pole]:
     """Those in a range. Where a spare pole has split a mode into two vague ones, fewer are tried."""
-    best: list[Pole] = []
+    tried = []
     for poles in poles_in_band(spectrum, first, last, _SPARES):
         poles = [each for each in poles if low <= each.hz <= high and _is_resonant(each)]
-        sharp = [each for each in poles if _is_sharp(each)]
-        best = max(best, sharp, key=len)
-        if not any(
-            one.is_like(other) for one in poles if one not in sharp for other in poles if other is not one
-        ):
+        tried.append(poles)
+        vague = filterfalse(_is_sharp, poles)
+        if not any(one.is_like(other) for one in vague for other in poles if other is not one):
             break
-    return best
+    return max(tried, key=lambda poles: sum(map(_is_sharp, poles)), default=[])
 
 
 def _is_resonant(pole: Pole) -> bool:
@@ -151,9 +156,13 @@ def _resonance(spectrum: Spectrum, peak: Peak) -> Resonance:
     # A record cannot show a decay that takes much longer than itself.
     half_width = max(pole.half_width, 0.5 / (2 * np.pi * spectrum.seconds))
     hz = float(np.hypot(pole.hz, half_width))
+    # The batches may scatter little by chance, but no estimate is surer than the Cramér-Rao bound. A force
+    # whose spectral density slopes as fⁿ moves a peak by n ζ² f / 2, which no scatter shows.
+    bound = np.sqrt(half_width / (2 * np.pi * pole.excited_seconds))
+    hz_std = float(np.hypot(max(pole.hz_std, bound), half_width**2 / hz / 2))
     return Resonance(
         hz=hz,
-        hz_std=pole.hz_std,
+        hz_std=hz_std,
         damping=half_width / hz,
         damping_std=pole.half_width_std / hz,
         shape=shape,
