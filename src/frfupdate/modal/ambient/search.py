@@ -10,7 +10,7 @@ from frfupdate.modal.ambient.harmonics import is_harmonic, weak_harmonic
 from frfupdate.modal.ambient.peaks import NARROW, Peak
 from frfupdate.modal.ambient.shapes import Shape, real_shape
 from frfupdate.modal.ambient.spectrum import Spectrum, channel_scales
-from frfupdate.modal.ambient.subspace import Pole, poles_in_band
+from frfupdate.modal.ambient.subspace import BATCHES, Pole, poles_in_band
 from frfupdate.modal.choices import RARITY, REACH
 
 FEWEST_CYCLES = 8  # of a mode in a record
@@ -26,6 +26,7 @@ _SPARES = (3, 1, 0)
 _VAGUE_SHARE = 0.2
 _VAGUE_BOUNDS = 3.5
 _ADDED_REACH = 0.1  # of the band around a frequency that the study adds, as a share of it
+_FEWEST_BATCHES = 4
 _ADDED_SPARES = (4,)
 
 
@@ -156,10 +157,13 @@ def _resonance(spectrum: Spectrum, peak: Peak) -> Resonance:
     # A record cannot show a decay that takes much longer than itself.
     half_width = max(pole.half_width, 0.5 / (2 * np.pi * spectrum.seconds))
     hz = float(np.hypot(pole.hz, half_width))
-    # The batches may scatter little by chance, but no estimate is surer than the Cramér-Rao bound. A force
-    # whose spectral density slopes as fⁿ moves a peak by n ζ² f / 2, which no scatter shows.
+    # The batches may scatter little by chance, but no estimate is surer than the Cramér-Rao bound. Under
+    # bursts few batches count, so Student's distribution is wider. And a force whose spectral density slopes
+    # as f² moves a peak by ζ² f, which no scatter shows.
     bound = np.sqrt(half_width / (2 * np.pi * pole.excited_seconds))
-    hz_std = float(np.hypot(max(pole.hz_std, bound), half_width**2 / hz / 2))
+    freedom = max(BATCHES * pole.excited_seconds / spectrum.seconds, _FEWEST_BATCHES)
+    scatter = max(pole.hz_std, bound) * np.sqrt(freedom / (freedom - 2))
+    hz_std = float(np.hypot(scatter, half_width**2 / hz))
     return Resonance(
         hz=hz,
         hz_std=hz_std,

@@ -34,8 +34,8 @@ _GUARD = 3  # steps on each side of a jump in the record, in which the band's fi
 _MOST_FILLED = 0.25  # the share of a step that may have been interpolated
 # Variances come from the scatter of so many parts of the record: the method of batch means. The factor is
 # that of Student's distribution, times what the first-order errors lack in simulated tests.
-_BATCHES = 24
-_VARIANCE_FACTOR = 1.2 * _BATCHES / (_BATCHES - 3)
+BATCHES = 24
+_VARIANCE_FACTOR = 1.2 * BATCHES / (BATCHES - 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +106,7 @@ def _poles(band: _Band, factors: np.ndarray, of_future: np.ndarray, of_past: np.
     # Two estimates of the modal coordinates, whose noises are independent.
     ahead = _filtered(reduced, of_future, 0)
     behind = _filtered(reduced, of_past, -lags) * usable
-    edges = [batch[0] for batch in np.array_split(np.flatnonzero(usable), _BATCHES)] + [count]
+    edges = [batch[0] for batch in np.array_split(np.flatnonzero(usable), BATCHES)] + [count]
     instruments = behind.conj() / np.count_nonzero(usable)
 
     def by_batch(values: np.ndarray) -> np.ndarray:
