@@ -40,7 +40,7 @@ def own_frequencies(deck):
 
 def checked(deck, natural_hz, by_matrices):
     """The frequencies of a check against a simulated measurement, at some nodes of three elements."""
-    mesh = read_deck(deck, is_native=True).mesh
+    mesh = read_deck(deck, "ccx").mesh
     largest = max(mesh.blocks, key=lambda block: len(block.numbers))
     # Both ends of a deck may be held, so the middle is measured too.
     nodes = np.unique(mesh.nodes[largest.nodes[[0, len(largest.nodes) // 2, -1], :3]])
@@ -61,7 +61,7 @@ def checked(deck, natural_hz, by_matrices):
 
 def outcome(deck, by_matrices):
     try:
-        read_deck(deck, is_native=True)
+        read_deck(deck, "ccx")
         theirs = own_frequencies(deck)
         ours = checked(deck, theirs if len(theirs) else np.ones(1), by_matrices)
     except StudyError as error:

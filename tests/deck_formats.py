@@ -12,6 +12,9 @@ import pytest
 from scipy import linalg
 
 from frfupdate.formats.deck_files import read_deck
+from frfupdate.solvers.deck.outputs import read_job_modes
+
+NATIVE = "ccx or mystran"
 
 needs_ccx = pytest.mark.skipif(shutil.which("ccx") is None, reason="CalculiX is not installed")
 needs_mystran = pytest.mark.skipif(shutil.which("mystran") is None, reason="MYSTRAN is not installed")
@@ -96,7 +99,7 @@ def folder_with(parent, files):
 def deck_of(parent, files, is_native=False):
     """The deck of one text, or of files of which the first is the main one."""
     files = {"model.inp": files} if isinstance(files, str | bytes) else files
-    return read_deck(folder_with(parent, files) / next(iter(files)), is_native)
+    return read_deck(folder_with(parent, files) / next(iter(files)), NATIVE if is_native else None)
 
 
 def run(folder, *arguments):
@@ -111,14 +114,18 @@ def finished(deck, job):
     folder = folder_with(deck.files[0].parent, job.files)
     log = run(folder, deck.program, *job.arguments)
     assert deck.complaint(folder, log) is None, deck.complaint(folder, log)
-    assert all((folder / name).is_file() for name in job.outputs), log
     return folder
+
+
+def read_modes(deck, folder, nodes):
+    """Those of a modal job in that folder."""
+    return read_job_modes(deck, folder, nodes)[1]
 
 
 def modes_of(deck, count=4, changes=(), nodes=None):
     """Through the modal job."""
     nodes = deck.mesh.nodes if nodes is None else np.array(nodes)
-    return deck.read_modes(finished(deck, deck.modal_job(changes, count, nodes)), nodes)
+    return read_modes(deck, finished(deck, deck.modal_job(changes, count, nodes)), nodes)
 
 
 def assert_matrices_give(deck, modes, tolerance=1e-5):

@@ -10,6 +10,12 @@ class StudyError(Exception):
     exit_status = 1
 
 
+class WaitingForSolver(StudyError):
+    """Decks have been written for the user to solve elsewhere. The message says what to do."""
+
+    exit_status = 3
+
+
 class InputError(StudyError):
     """Bad input. The message names the file, the place and the remedy."""
 

@@ -25,7 +25,8 @@ from frfupdate.formats.deck_files import deck_files, read_deck
 from frfupdate.formats.dof_files import read_dofs
 from frfupdate.formats.frf_files import read_frfs
 from frfupdate.formats.matrix_files import read_matrix
-from frfupdate.formats.nastran.deck import listing
+from frfupdate.formats.mystran import listing
+from frfupdate.formats.nastran.f06 import read_f06
 from frfupdate.formats.point_files import read_points
 from frfupdate.formats.tables.solver_modes import read_mode_table
 from frfupdate.models.structure.section_tables import read_members, read_nodes
@@ -74,7 +75,7 @@ def use_deck(path):
     deck_files(path)
     with suppress(InputError):
         read_deck(path)
-    deck = read_deck(path, is_native=True)  # which lets more through
+    deck = read_deck(path, "ccx or mystran")  # which lets more through
     elements = np.concatenate([np.empty(0, int), *deck.sets.values()])
     changes = []
     for name in get_args(Property):
@@ -202,7 +203,7 @@ MODES = {
     "solved.csv": Sample("mode,frequency_hz,damping,dof,value\n" + MODE_ROWS, read_mode_table),
     "job.dat": Sample(DAT, read_calculix_modes),
     "job.frd": Sample(FRD, read_calculix_modes),
-    "modes.F06": Sample(F06_MODES + " >> MYSTRAN END\n", lambda path: listing.read_eigenvectors(path, [7])),
+    "modes.F06": Sample(F06_MODES + " >> MYSTRAN END\n", lambda path: read_f06(path, None)),
     "matrices.F06": Sample(F06_MATRICES, listing.read_matrices),
 }
 

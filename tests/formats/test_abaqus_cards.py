@@ -30,14 +30,14 @@ from abaqus_proofs import (
     preloaded,
     shell,
 )
-from deck_formats import assert_matrices_give, deck_of, folder_with, modes_of, needs_ccx, run
+from deck_formats import assert_matrices_give, deck_of, folder_with, modes_of, needs_ccx, read_modes, run
 from keyword_meshes import STEEL, mesh
 
 from frfupdate.core.frf import Dof
 from frfupdate.errors import InputError
+from frfupdate.formats.abaqus.fields import option
 from frfupdate.formats.abaqus.keywords import read_keywords
 from frfupdate.formats.calculix.deck import accepted
-from frfupdate.formats.calculix.deck.fields import option
 from frfupdate.formats.common.deck import Change
 
 DOCS = Path(__file__).parents[2] / "docs" / "decks-abaqus.md"
@@ -56,7 +56,7 @@ def first_hz(tmp_path, text, is_native=False):
     deck = deck_of(tmp_path, text, is_native)
     folder, log = solved(deck)
     assert deck.complaint(folder, log) is None
-    return deck.read_modes(folder, deck.mesh.nodes[:1]).natural_hz[0], deck.warnings(folder, log)
+    return read_modes(deck, folder, deck.mesh.nodes[:1]).natural_hz[0], deck.warnings(folder, log)
 
 
 @needs_ccx
@@ -264,7 +264,7 @@ def test_all_obstacles_are_listed_at_once(tmp_path):
         deck_of(tmp_path, text)
     lines = str(refusal.value).splitlines()
     first = text.splitlines().index("*TRANSFORM, NSET=BAR_X1, TYPE=S") + 1
-    assert [line.partition(" (")[0] for line in lines[1:-1]] == [
+    assert [line.partition(" (")[0] for line in lines if line.startswith("  - ")] == [
         "  - *ELEMENT, TYPE=S4R",
         "  - *TRANSFORM, TYPE=S",
         "  - *ROTARY INERTIA",

@@ -81,7 +81,7 @@ def test_overlapping_changes_split_no_more_than_they_must(tmp_path):
     assert again.values("thickness", ALL).tolist() == [2] * 8 + [3] * 2
     assert files["model.inp"].count(b"*MATERIAL") == 3
     assert files["model.inp"].count(b"*SHELL SECTION") == 4
-    with pytest.raises(InputError, match=r"line \d+: element 1 has no single E1"):
+    with pytest.raises(InputError, match=r"element 1, with \*SHELL SECTION at .*line \d+, has no single E1"):
         deck.updated([Change("E1", ALL, 1.0)])
 
 
@@ -224,7 +224,7 @@ def test_shapes_that_an_hourglass_would_spoil_are_refused(tmp_path):
         ("*ELEMENT, TYPE=C3D10M\n50, 1", "C3D10M .* not among"),
         ("*ELEMENT, TYPE=CAX4\n50, 1, 2, 3, 4", "plane or axisymmetric"),
         ("*TIE, NAME=T, CYCLIC SYMMETRY\nA, B", "cyclic symmetry"),
-        ("*NONSTRUCTURAL MASS, ELSET=ALL\n1.", "NONSTRUCTURAL MASS .* without it"),
+        ("*NGEN\n1, 3", "NGEN .* without it"),
         ("*SHELL SECTION, ELSET=ALL, MATERIAL=STEEL, DENSITY=1.\n1.", "DENSITY=1. .* ignore"),
         ("*SHELL SECTION, ELSET=ALL, MATERIAL=WOOD\n1.", "no material 'WOOD'"),
         ("*DENSITY\n7.800000000000000e-09", "only 20 characters"),

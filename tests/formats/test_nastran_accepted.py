@@ -17,15 +17,16 @@ from deck_formats import (
     folder_with,
     modes_of,
     needs_mystran,
+    read_modes,
 )
 from nastran_proofs import HEAVY, PROOFS, PSOLID, Proof, block, card, line
 
 from frfupdate.errors import InputError
 from frfupdate.formats.common.deck import Change
 from frfupdate.formats.deck_files import read_deck
-from frfupdate.formats.nastran.deck import accepted
+from frfupdate.formats.mystran import accepted
+from frfupdate.formats.mystran.refusals import field_of
 from frfupdate.formats.nastran.deck.control import read_sections
-from frfupdate.formats.nastran.deck.refusals import field_of
 
 PAGE = Path(__file__).parents[2] / "docs" / "decks-nastran.md"
 HEADING = "## What is accepted\n"
@@ -72,7 +73,7 @@ def listed():
 
 
 def native(folder, text):
-    return read_deck(folder_with(folder, {"model.inp": text}) / "model.inp", is_native=True)
+    return read_deck(folder_with(folder, {"model.inp": text}) / "model.inp", "ccx or mystran")
 
 
 def test_the_docs_list_the_table():
@@ -113,7 +114,7 @@ def test_mystran_agrees_with_theory(tmp_path, name):
     deck = deck_of(tmp_path, proof.text())
     count = len(proof.natural_hz)
     folder = finished(deck, deck.modal_job([], max(count, 2), FIRST))
-    natural_hz = deck.read_modes(folder, FIRST).natural_hz[:count]
+    natural_hz = read_modes(deck, folder, FIRST).natural_hz[:count]
     assert natural_hz == pytest.approx(proof.natural_hz, rel=proof.tolerance)
     assert [each for each in deck.warnings(folder, "") if "ASPECT RATIO" not in each] == []
 
@@ -184,7 +185,6 @@ UNLISTED = {
     "CROD with a value in field 6, which should be blank": "CROD,50,1,1,2,51,1,2,3",
     "PARAM,COUPMASS": "PARAM,COUPMASS,1",
     "PARAM,CK3": "PARAM,CK3,2.",
-    "replication with = or *": "GRID,99,,0.,0.,0.\n=,*1,=,*1.\n=99999999",
 }
 
 
@@ -261,7 +261,7 @@ def test_a_listing_that_is_cut_anywhere_is_refused(tmp_path):
     for end in np.linspace(0, whole.rindex(b"MYSTRAN END"), 150, dtype=int):
         listing.write_bytes(whole[:end])
         with pytest.raises(InputError):
-            deck.read_modes(listing.parent, nodes)
+            read_modes(deck, listing.parent, nodes)
 
 
 MASS = f"{'CONM2   101     13              0.2':72}+M101\n"

@@ -19,6 +19,7 @@ from deck_formats import (
     folder_with,
     modes_of,
     needs_mystran,
+    read_modes,
     run,
 )
 
@@ -27,7 +28,7 @@ from frfupdate.errors import InputError
 from frfupdate.formats.common.deck import Change
 from frfupdate.formats.common.numerals import fortran_float
 from frfupdate.formats.nastran.deck.fields import written
-from frfupdate.formats.nastran.deck.listing import read_eigenvectors
+from frfupdate.formats.result_files import read_results
 
 ALL = np.arange(1, 21)
 FREE = CONTROL.replace("SPC = 1\n", "")
@@ -115,7 +116,7 @@ def test_the_updated_deck_runs_with_its_includes(tmp_path):
     assert deck_of(tmp_path, files).values("density", ALL) == pytest.approx([7.8e-9] * 10 + [15.6e-9] * 10)
     folder = folder_with(tmp_path, files)
     run(folder, "mystran", "a.bdf")
-    own_hz, _ = read_eigenvectors(folder / "a.F06", [1])
+    own_hz = read_results(folder / "a.F06").natural_hz
     assert own_hz == pytest.approx(modes_of(deck, changes=changes).natural_hz, rel=1e-5)
     # The outer half has 94.9 % of the first mode's kinetic energy.
     assert own_hz[0] == pytest.approx(2 * bending_hz(CLAMPED_ROOT) / np.sqrt(1.949), rel=0.01)
@@ -183,8 +184,8 @@ def test_a_failure_is_found_although_the_run_ends_well(tmp_path):
     job = deck.modal_job([], 4, np.array([1]))
     folder = folder_with(tmp_path, job.files)
     assert "999" in deck.complaint(folder, run(folder, "mystran", *job.arguments))
-    with pytest.raises(InputError, match="does not hold every mode"):
-        deck.read_modes(folder, np.array([1]))
+    with pytest.raises(InputError, match="is cut short"):
+        read_modes(deck, folder, np.array([1]))
 
 
 @pytest.mark.parametrize(

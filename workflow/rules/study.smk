@@ -14,6 +14,7 @@ from frfupdate.study.problem import problem_of
 
 TESTS = study.tests
 IS_DECK = study.model.kind == "deck"
+IS_MODES = study.model.kind == "modes"
 IS_COMMAND = study.model.kind == "command"
 DRAWS_A_RUN = IS_DECK or (IS_COMMAND and study.model.mesh is not None)
 PROBLEM = problem_of(study)

@@ -1,4 +1,4 @@
-# The stages of a study whose model becomes a system: a structure, an export or a deck.
+# The stages of a study whose model becomes a system: a structure, an export, a deck or stored modes.
 
 from frfupdate.solvers.deck.settings import find_program
 
@@ -11,7 +11,7 @@ FINAL = estimate_in("solved/" if IS_DECK else "")
 rule assemble:
     """Build the FE model's matrices."""
     input:
-        layouts=placed if IS_DECK else [],
+        layouts=placed if IS_DECK or IS_MODES else [],
         last_round=last_round("assemble") if IS_DECK else [],
     output:
         system=STAGES + "{test}system.parquet",
@@ -21,6 +21,7 @@ rule assemble:
         ENVIRONMENT
     params:
         model=lambda w: model_or_deck(number(w)),
+        layout=layout if IS_MODES else None,
         includes=lambda w: INCLUDES[number(w)],
     shell:
         run_script("assemble")

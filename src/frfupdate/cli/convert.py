@@ -1,7 +1,8 @@
-"""`frfupdate convert`: any FRF file to the FRF table or UFF, and any matrix file to Matrix Market."""
+"""`frfupdate convert`: FRFs to their table or UFF, modes to their table, and a matrix to Matrix Market."""
 
 from pathlib import Path
 
+from frfupdate.cli.convert_modes import convert_modes
 from frfupdate.cli.output import check_target, write_target
 from frfupdate.core.parquet import write_table
 from frfupdate.errors import InputError
@@ -10,6 +11,8 @@ from frfupdate.formats.dof_files import label_comment, labels_beside, read_dofs
 from frfupdate.formats.frf_files import frf_format
 from frfupdate.formats.matrix_files import matrix_format, read_matrix
 from frfupdate.formats.matrix_text.matrix_market import write_matrix_market
+from frfupdate.formats.mode_files import holds_measured_modes
+from frfupdate.formats.result_files import result_format
 from frfupdate.formats.tables.csv_out import write_csv
 from frfupdate.formats.tables.frf_table import to_table
 from frfupdate.formats.uff.writing import write_uff
@@ -20,7 +23,12 @@ _LISTED_NOTES = 12
 
 
 def convert(
-    source: Path, target: Path, matrix: str | None = None, force: bool = False, units: StatedUnits = NO_UNITS
+    source: Path,
+    target: Path,
+    matrix: str | None = None,
+    force: bool = False,
+    units: StatedUnits = NO_UNITS,
+    case: int | None = None,
 ) -> str:
     """Convert a file, and return a summary in one line that includes whatever had to be inferred."""
     suffix = target.suffix.lower()
@@ -29,6 +37,10 @@ def convert(
             f"{target}: end the name in {', '.join(_FRF_SUFFIXES)} for FRFs, or .mtx for a matrix"
         )
     check_target(source, target, force)
+    if result_format(source) or holds_measured_modes(source):
+        if suffix != ".csv" or any(units):
+            raise InputError(f"{source}: holds modes; end the output's name in .csv, and state no unit")
+        return convert_modes(source, target, case)
     if suffix == ".mtx":
         if any(units):
             raise InputError(f"{source}: --unit and --frequency-unit are for FRFs, not for a matrix")

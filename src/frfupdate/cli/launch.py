@@ -8,13 +8,14 @@ from frfupdate import SNAKEFILE, WORKFLOW
 from frfupdate.cli.failures import naming_full_disk, naming_stale_report
 from frfupdate.cli.run_output import run_output
 from frfupdate.core.results import Results, output_folder
-from frfupdate.errors import INTERRUPTED, InputError, StudyError
+from frfupdate.errors import INTERRUPTED, InputError, StudyError, WaitingForSolver
 from frfupdate.jobs import state
 from frfupdate.jobs.closing import closing_lines, main_report, written_at
 from frfupdate.jobs.profiles import named_profile, with_profile_resources
 from frfupdate.report.summary import summarize
 from frfupdate.study.loading import load_study
 from frfupdate.study.problem import require_parameters
+from frfupdate.study.study import Study
 
 
 def run(path: Path, out: Path, cores: str, force: bool, extra: list[str]) -> str:
@@ -25,7 +26,7 @@ def run(path: Path, out: Path, cores: str, force: bool, extra: list[str]) -> str
     page = main_report(study, out)
     before = written_at(page)
     with naming_full_disk(out), naming_stale_report(page):
-        _snakemake(path, out, [], cores, force, extra)
+        _snakemake(path, out, _options(study), cores, force, extra)
     if not page.is_file():
         return "This command wrote no report."
     # With options such as --dry-run, success does not say that the report is up to date.
@@ -38,8 +39,7 @@ def run_target(target: str, path: Path, out: Path, cores: str) -> str:
     """`check` or `suggest`. Each has a folder of its own, so that it leaves another study's results alone."""
     page = out / target / "report.html"
     with naming_full_disk(out), naming_stale_report(page):
-        load_study(path)
-        _snakemake(path, out, [target], cores, False, [])
+        _snakemake(path, out, [target, *_options(load_study(path))], cores, False, [])
     return (
         f"{summarize(Results.open(page.parent))}\n\n{'Overlays' if target == 'check' else 'Report'}: {page}"
     )
@@ -50,7 +50,13 @@ def reproduce(out: Path, cores: str, force: bool, extra: list[str]) -> str:
     return run(WORKFLOW / "config.yaml", out, cores, force, extra)
 
 
-def _snakemake(study: Path, out: Path, targets: list[str], cores: str, force: bool, extra: list[str]) -> None:
+def _options(study: Study) -> list[str]:
+    """Each configuration is to write its decks before the run stops for the user's solver."""
+    is_manual = any(test.model.kind == "deck" and test.model.is_manual for test in study.tests)
+    return ["--keep-going"] if is_manual else []
+
+
+def _snakemake(study: Path, out: Path, first: list[str], cores: str, force: bool, extra: list[str]) -> None:
     extra = with_profile_resources(extra, named_profile(extra, Path.cwd(), WORKFLOW))
     if out.is_file():
         raise InputError(f"{out}: is a file; give --out a folder")
@@ -68,7 +74,7 @@ def _snakemake(study: Path, out: Path, targets: list[str], cores: str, force: bo
     os.environ[state.STUDY_VARIABLE] = str(study.absolute())
     os.environ[state.FORCE_VARIABLE] = "true" if force else ""
     arguments = [
-        *targets,
+        *first,
         "--snakefile",
         SNAKEFILE,
         "--directory",
@@ -95,6 +101,5 @@ def _snakemake(study: Path, out: Path, targets: list[str], cores: str, force: bo
         if extra or end.code == INTERRUPTED:
             raise
         message, status = state.recorded_failure(out) or (f"the run stopped; see {log}", 1)
-        if status == InputError.exit_status:
-            raise InputError(message) from None
-        raise StudyError(message) from None
+        kinds = {kind.exit_status: kind for kind in (InputError, WaitingForSolver)}
+        raise kinds.get(status, StudyError)(message) from None

@@ -56,10 +56,15 @@ def _perform(arguments: argparse.Namespace, extra: list[str]) -> str:
     if arguments.command == "init" and (
         arguments.model or arguments.test or arguments.geometry or arguments.solver
     ):
-        from frfupdate.cli.init_deck import init_deck
+        from frfupdate.cli.init_study.study import init_study
 
-        return init_deck(
-            arguments.folder, arguments.model, arguments.test, arguments.geometry, arguments.solver
+        return init_study(
+            arguments.folder,
+            arguments.model,
+            arguments.test,
+            arguments.geometry,
+            arguments.solver,
+            arguments.case,
         )
     if arguments.command == "init":
         from frfupdate.cli.init import init
@@ -72,7 +77,9 @@ def _perform(arguments: argparse.Namespace, extra: list[str]) -> str:
     if arguments.command == "convert":
         from frfupdate.cli.convert import convert
 
-        return convert(arguments.source, arguments.target, arguments.matrix, arguments.force, units)
+        return convert(
+            arguments.source, arguments.target, arguments.matrix, arguments.force, units, arguments.case
+        )
     if arguments.command == "modes":
         from frfupdate.cli.modes import modes
 
@@ -98,17 +105,20 @@ def _parser() -> argparse.ArgumentParser:
     def command(name: str, purpose: str) -> argparse.ArgumentParser:
         return commands.add_parser(name, help=purpose, description=purpose)
 
-    init = command("init", "write a study for a deck and a test, or a small example")
+    init = command("init", "write a study for a model and a test, or a small example")
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument(
-        "--model", type=Path, metavar="DECK", help="CalculiX or Abaqus keywords, or Nastran bulk data"
+        "--model",
+        type=Path,
+        metavar="FILE",
+        help="a deck of Nastran, Abaqus, CalculiX or ANSYS, or its results",
     )
-    init.add_argument("--test", type=Path, metavar="FILE", help="the measured FRFs")
+    init.add_argument("--test", type=Path, metavar="FILE", help="measured FRFs, time records or modes")
     init.add_argument(
         "--geometry", type=Path, metavar="FILE", help="the test's points, if that file lacks them"
     )
     init.add_argument(
-        "--solver", metavar="PROGRAM", help="ccx or mystran, if the deck was written for that program itself"
+        "--solver", metavar="PROGRAM", help="that the deck is meant for, or manual; by default init chooses"
     )
     check = command("check", "validate a study, check its data and overlay the initial model")
     run = command("run", "update a study's model and write its report")
@@ -125,10 +135,14 @@ def _parser() -> argparse.ArgumentParser:
     for each in run, reproduce:
         each.add_argument("--force", action="store_true", help="replace the results of another study")
         each.epilog = "Whatever follows -- goes to Snakemake."
-    convert = command("convert", "convert an FRF file to .parquet, .csv or .uff, or a matrix file to .mtx")
+    convert = command("convert", "convert FRFs to .parquet, .csv or .uff, modes to .csv, or a matrix to .mtx")
     convert.add_argument("source", type=Path, metavar="IN")
     convert.add_argument("target", type=Path, metavar="OUT")
     convert.add_argument("--matrix", metavar="NAME", help="which one, where the file holds several")
+    for each in init, convert:
+        each.add_argument(
+            "--case", type=int, metavar="N", help="the subcase or step, where results have several"
+        )
     modes = command("modes", "identify the modes in an FRF file, or in a study's measurements, and draw them")
     modes.add_argument("source", type=Path, metavar="IN")
     modes.add_argument("target", type=Path, metavar="OUT.csv")

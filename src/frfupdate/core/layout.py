@@ -46,6 +46,12 @@ class Layout:
     # Of a `model.mesh`: the nodes without supports that the sensors read. The model must have them too.
     free_nodes: tuple[int, ...] = ()
 
+    @property
+    def band_hz(self) -> tuple[float, float]:
+        """The lowest line and the highest."""
+        lines = [grid.frequency_hz for grid in self.grids]
+        return float(min(each[0] for each in lines)), float(max(each[-1] for each in lines))
+
     @classmethod
     def of(cls, grids: Sequence[Grid]) -> "Layout":
         """With every sensor on the model's DOF of the same name."""

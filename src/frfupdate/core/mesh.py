@@ -31,6 +31,11 @@ class ElementBlock:
     thickness: np.ndarray
     offset: np.ndarray  # of a shell's middle surface from its nodes, along its normal
 
+    def where(self, chosen: np.ndarray) -> "ElementBlock":
+        """Those of the elements."""
+        parts = (self.numbers, self.nodes, self.thickness, self.offset)
+        return ElementBlock(self.shape, self.family, *(each[chosen] for each in parts))
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:

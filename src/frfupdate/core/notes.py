@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from frfupdate.core.findings import Finding, in_configuration
 
+COMPUTED_BY = "Model computed by"  # the row of the method that names the program
+
 # Is told, in a few words, what long work is doing now.
 Progress = Callable[[str], None]
 

@@ -36,6 +36,7 @@ class Setup(Section):
     fit: FitSection
     conditions: ConditionsSection | None = None  # none for an exact test
     measured_damping: bool = False
+    computed_by: str = ""  # the program of a model whose results do not name one
     mesh_error: float = 0.0
     discrepancy: float | None = None
     remounted: bool = True

@@ -5,13 +5,16 @@ from pathlib import Path
 
 from frfupdate.errors import InputError
 from frfupdate.formats.abaqus import keywords
+from frfupdate.formats.abaqus.deck import AbaqusDeck
 from frfupdate.formats.calculix.deck.deck import CalculixDeck
 from frfupdate.formats.common.deck import Deck
 from frfupdate.formats.common.includes import check_size
 from frfupdate.formats.common.text import read_blocks
+from frfupdate.formats.mystran.deck import MystranDeck
 from frfupdate.formats.nastran import bulk_data
 from frfupdate.formats.nastran.deck.deck import NastranDeck
 
+_FREE_SOLVERS = {CalculixDeck: ("ccx", "calculix"), MystranDeck: ("mystran",)}
 # The first line that only one of the dialects can have. In Nastran's large fields, a star starts a line too.
 _TELLING_LINE = re.compile(
     r"^[ \t]*(?:(?P<keyword>\*(?:NODE|ELEMENT|INCLUDE|HEADING|MATERIAL|PART|STEP)\b)"
@@ -20,23 +23,29 @@ _TELLING_LINE = re.compile(
 )
 
 
-def read_deck(path: Path, is_native: bool = False) -> Deck:
+def read_deck(path: Path, solver: str | None = None) -> Deck:
     """The deck whose main file that is.
 
-    A native deck was written for CalculiX or MYSTRAN, whose reading of it holds. Any other means what it
-    means to Abaqus or Nastran, and may hold only what the free solver is known to get right.
+    `solver` holds, in lower case, the name of the program that it is for.
+
+    Without one, CalculiX or MYSTRAN stands in for Abaqus or Nastran. The deck may then hold only what the
+    free solver is known to get right.
     """
-    dialect = dialect_of(path)
-    if dialect is CalculixDeck:
+    free, owners = dialect_of(path)
+    if free is CalculixDeck:
         check_size(path, lambda file: keywords.include_statements(file, path.parent))
     else:
         check_size(path, lambda file: bulk_data.include_statements(file, path))
-    return dialect(path, is_native)
+    if solver is None or any(name in solver for name in _FREE_SOLVERS[free]):
+        return free(path, is_native=solver is not None)
+    return owners(path, solver)
 
 
-def dialect_of(path: Path) -> type[CalculixDeck] | type[NastranDeck]:
-    """The class that reads it, which also knows its solver."""
-    return CalculixDeck if _has_keywords(path) else NastranDeck
+def dialect_of(
+    path: Path,
+) -> tuple[type[CalculixDeck], type[AbaqusDeck]] | tuple[type[MystranDeck], type[NastranDeck]]:
+    """The classes that read it: for its free solver, and for any other."""
+    return (CalculixDeck, AbaqusDeck) if _has_keywords(path) else (MystranDeck, NastranDeck)
 
 
 def deck_files(path: Path) -> list[Path]:

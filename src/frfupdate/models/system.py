@@ -9,6 +9,7 @@ from scipy import sparse
 
 from frfupdate.core.frf import DIRECTIONS, Dof
 from frfupdate.core.labels import Labels
+from frfupdate.core.notes import Notes
 from frfupdate.core.sensors import Sensor, weight_matrix
 from frfupdate.errors import InputError
 from frfupdate.models.expression import Binding, Formulas, Scalar, bound
@@ -121,7 +122,7 @@ class System:
     total_mass: "Scalar | None" = None  # in kg, where it is known
     logarithmic: bool = False  # whether the stiffness terms are those of a `LogarithmicModel`
     solver_runs: int = 0  # that it took to build
-    solver_warnings: tuple[str, ...] = ()  # about the model, from those runs
+    notes: Notes = field(default_factory=Notes)  # on the program that computed it, and its warnings
 
     @property
     def size(self) -> int:

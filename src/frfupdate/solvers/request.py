@@ -17,7 +17,7 @@ class Request:
     """Carrying it out needs neither the study nor the model. Names are relative to the run's folder."""
 
     key: str  # names the run in the cache: a hash of its inputs and its program
-    arguments: tuple[str, ...]  # the program first
+    arguments: tuple[str, ...]  # the program first; none for a run that the user makes
     outputs: tuple[str, ...]
     timeout: float  # s
     contents: dict[str, bytes] = field(default_factory=dict)  # of the inputs that were made for this run

@@ -46,6 +46,8 @@ def run_batch(
         outcome = attempt.failure if attempt and attempt.failure else _read(request, folder, read)
         if attempt is None and isinstance(outcome, Failure):
             folder.marker.unlink()
+            if not request.arguments:
+                raise outcome.error("earlier; give the same command again, for a new deck to solve")
             (outcome,) = run_batch([request], read, where, threads)
         yield outcome
 

@@ -1,16 +1,25 @@
 """What a solver run gave, in SI units."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
 
-from frfupdate.core.frf import Frf
+from frfupdate.core.findings import Code, Severity
+from frfupdate.core.frf import Dof, Frf
 from frfupdate.core.labels import Labels
+from frfupdate.core.layout import Layout
 from frfupdate.core.modes import ModeSet
+from frfupdate.core.units import UnitSystem
+from frfupdate.errors import InputError
+from frfupdate.formats.common.text import some
+from frfupdate.models.rigid_modes import count_rigid, harmless_hz
 from frfupdate.models.system import Damping, System, Term
 from frfupdate.solvers.attempt import Failure
+
+SOLVER_WARNING = Code("solver_warning", Severity.CAUTION)
 
 Output = ModeSet | list[Frf] | System
 _Kind = TypeVar("_Kind", bound=Output)
@@ -41,3 +50,38 @@ def modal_system(modes: ModeSet, damping: Damping) -> System:
     return System(
         terms, Labels.of(modes.dofs), damping, observation=modes.shapes, rigid_modes=modes.rigid_modes
     )
+
+
+def usable_modes(
+    modes: ModeSet, needed: Sequence[Dof], units: UnitSystem, layout: Layout, path: Path
+) -> ModeSet:
+    """A file's modes in SI, with the rigid-body modes at exactly 0 Hz. They must have the `needed` DOFs."""
+    _check_values(modes, needed, path)
+    modes = modes.by_magnitude().in_si(units)
+    modes.natural_hz[: count_rigid(modes.natural_hz, harmless_hz(layout.band_hz[0]))] = 0.0
+    _check_stable(modes, path)
+    return modes
+
+
+def _check_values(modes: ModeSet, measured: Sequence[Dof], path: Path) -> None:
+    present = set(modes.dofs)
+    for dof in measured:
+        if dof not in present:
+            examples = some([str(each) for each in modes.dofs[:1000]], 6)
+            raise InputError(
+                f"{path}: lacks the measured DOF {dof}; have the solver write it, or correct the "
+                f"channel's label. It has {examples}"
+            )
+    if not (np.isfinite(modes.natural_hz).all() and np.isfinite(modes.shapes).all()):
+        raise InputError(f"{path}: holds values that are not finite numbers")
+
+
+def _check_stable(modes: ModeSet, path: Path) -> None:
+    elastic_hz = modes.natural_hz[modes.rigid_modes :]
+    if not len(elastic_hz) or not modes.shapes.any():
+        raise InputError(f"{path}: its frequencies or its shapes are all zero")
+    if elastic_hz.min() < 0:
+        raise InputError(
+            f"{path}: has a negative eigenvalue, so the structure is unstable at these values; lower any "
+            "preload that buckles it"
+        )

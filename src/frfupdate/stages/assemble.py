@@ -1,5 +1,6 @@
 """The stage `assemble`: a model as matrices and the formulas that multiply them."""
 
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -10,22 +11,40 @@ from scipy import sparse
 
 from frfupdate.core.columns import Column
 from frfupdate.core.labels import Labels
+from frfupdate.core.layout import Layout
+from frfupdate.core.notes import Notes
 from frfupdate.core.parquet import read_metadata, read_numbers, write_table
+from frfupdate.core.settings import from_plain, to_plain
 from frfupdate.models.expression import flatten, restore
 from frfupdate.models.matrices import assembly as matrices
 from frfupdate.models.structure import assembly
 from frfupdate.models.structure.from_section import describe
 from frfupdate.models.system import Damping, Readout, Supports, System, Term
+from frfupdate.solvers.deck.comparison import compare_with_results
 from frfupdate.solvers.deck.routes import build_system
 from frfupdate.solvers.deck.settings import DeckSettings
+from frfupdate.solvers.stored_modes import StoredModel
 from frfupdate.solvers.workspace import Workspace
 from frfupdate.study.model import ModelSection
 
 
-def assemble(model: ModelSection | DeckSettings, where: Workspace) -> System:
-    """Build the model's system. A deck comes with what its test asks of the solver."""
+def assemble(model: ModelSection | DeckSettings, where: Workspace, layout: Layout | None = None) -> System:
+    """Build the model's system.
+
+    A deck comes with what its test asks of the solver, and modes with its layout.
+    """
     if isinstance(model, DeckSettings):
-        return build_system(model.solver(where), model.space)
+        solver = model.solver(where)
+        compared = (
+            compare_with_results(solver, model.space, model.model, where.folder)
+            if model.model.results
+            else Notes()
+        )
+        system = build_system(solver, model.space)
+        return replace(system, notes=system.notes + compared)
+    if model.kind == "modes":
+        assert layout is not None
+        return StoredModel.read(model, where.folder).system(layout)
     if model.kind == "structure":
         return assembly.assemble(describe(model, where.folder), model.damping.build())
     assert model.kind == "matrices"
@@ -52,7 +71,7 @@ def write_system(path: Path, system: System) -> None:
         "readout": None if system.readout is None else _plain_readout(system.readout),
         "logarithmic": system.logarithmic,
         "solver_runs": system.solver_runs,
-        "solver_warnings": system.solver_warnings,
+        "notes": to_plain(system.notes),
         "supports": _plain_supports(system.supports),
         "total_mass": None if system.total_mass is None else flatten([system.total_mass]),
     }
@@ -76,15 +95,15 @@ def read_system(path: Path) -> System:
         readout=_readout(metadata["readout"], metadata["size"]) if metadata["readout"] else None,
         logarithmic=metadata["logarithmic"],
         solver_runs=metadata["solver_runs"],
-        solver_warnings=tuple(metadata["solver_warnings"]),
+        notes=from_plain(Notes, metadata["notes"]),
         supports=_supports(metadata["supports"], metadata["size"]),
         total_mass=restore(*metadata["total_mass"])[0] if metadata["total_mass"] else None,
     )
 
 
-def read_solver_warnings(path: Path) -> list[str]:
+def read_system_notes(path: Path) -> Notes:
     """A system's, without its matrices."""
-    return read_metadata(path)["solver_warnings"]
+    return from_plain(Notes, read_metadata(path)["notes"])
 
 
 def _plain_readout(readout: Readout) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from frfupdate.core.layout import Layout
-from frfupdate.core.notes import Notes, Progress, silent
+from frfupdate.core.notes import COMPUTED_BY, Notes, Progress, silent
 from frfupdate.core.parameter_section import build_space
 from frfupdate.core.results import Results
 from frfupdate.diagnostics import assess as assessment
@@ -96,7 +96,8 @@ def _with_spectra(results: Results, settings: ProblemSettings, measured: Sequenc
 def _notes(settings: ProblemSettings, layouts: Sequence[Layout], measured: Sequence[Measured]) -> Notes:
     """On reading and placing each test. What the first has said is not said again."""
     first, *later = (each.notes + layout.notes for layout, each in zip(layouts, measured, strict=True))
-    notes = first
+    program = settings.setups[0].computed_by
+    notes = Notes(method=[(COMPUTED_BY, program)] if program else []) + first
     for setup, own in zip(settings.setups[1:], later, strict=True):
         notes += own.without(first).about(setup.name)
     return notes

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from frfupdate.core.findings import Code, Finding, Severity
 from frfupdate.core.notes import Notes
 from frfupdate.estimation.problem_settings import ProblemSettings
 from frfupdate.estimation.search.multistart import Estimate
@@ -18,8 +17,6 @@ from frfupdate.solvers.deck.validation import SolvedDeck
 from frfupdate.solvers.workspace import Workspace
 from frfupdate.stages.reduce import Instrumentation
 from frfupdate.stages.verify import Verified, reduced_model, verify
-
-SOLVER_WARNING = Code("solver_warning", Severity.CAUTION)
 
 # One test: what it asks of the model, its deck, and that deck's system with its first reduction.
 TestedDeck = tuple[Instrumentation, DeckSettings, System, Reduction]
@@ -43,18 +40,16 @@ def confirm(
         matrices = None if system.logarithmic else _AlreadyVerified(verified, number, values, anew)
         whole = instrumentation.applied(system)
         decks.append(SolvedDeck(deck.solver(where), space, whole, matrices, instrumentation.applied))
-    notes = verified.notes + solver_warnings(problem, [system.solver_warnings for _, _, system, _ in tests])
+    notes = verified.notes + solver_notes(problem, [system.notes for _, _, system, _ in tests])
     return verify(problem, seed, verified.reduced, decks, measured, searched, verified.estimate, notes)
 
 
-def solver_warnings(problem: ProblemSettings, warnings: Sequence[Sequence[str]]) -> Notes:
-    """What each test's solver said of its model, each text once."""
-    notes = Notes()
-    said: set[str] = set()
-    for number, (setup, texts) in enumerate(zip(problem.setups, warnings, strict=True)):
-        own = Notes([Finding(SOLVER_WARNING, "model", text) for text in texts if text not in said])
-        notes += own.about(setup.name) if number else own
-        said.update(texts)
+def solver_notes(problem: ProblemSettings, of_tests: Sequence[Notes]) -> Notes:
+    """Which program computed each test's model, and what it said of it; each text once."""
+    notes = said = Notes()
+    for number, (setup, own) in enumerate(zip(problem.setups, of_tests, strict=True)):
+        notes += own.without(said).about(setup.name) if number else own
+        said += own
     return notes
 
 

@@ -28,6 +28,7 @@ from frfupdate.models.system import Damping, System
 from frfupdate.report import configurations
 from frfupdate.solvers.deck.routes import modes_in_band
 from frfupdate.solvers.deck.settings import DeckSettings
+from frfupdate.solvers.stored_modes import ModesModel, StoredModel
 from frfupdate.solvers.workspace import Workspace
 from frfupdate.stages.command_runs import CommandSettings, CommandSolver
 from frfupdate.stages.model_mesh import read_model_mesh
@@ -90,6 +91,9 @@ def _model_to_draw(
         mesh = mesh_of(structure, values)
         whole = assemble(structure, Damping())
         regions = members_by_parameter(structure)
+    elif isinstance(model, ModesModel) and (stored := StoredModel.read(model, where.folder)).mesh:
+        mesh = stored.require_mesh()
+        whole = stored.modes(layout, drawing_of(mesh).nodes)
     elif isinstance(model, MatricesModel) and model.mesh:
         mesh, _ = read_model_mesh(model, where.folder)
         whole = matrices.assemble(model, where.folder)

@@ -26,6 +26,7 @@ from frfupdate.solvers.command.from_section import build_command
 from frfupdate.solvers.command.section import CommandModel
 from frfupdate.solvers.deck.properties import parametrize
 from frfupdate.solvers.deck.section import DeckModel
+from frfupdate.solvers.stored_modes import ModesModel
 from frfupdate.stages.export_matrices import write_matrices
 from frfupdate.study.yaml_file import write_yaml
 
@@ -41,7 +42,9 @@ class ExportedTest(Section):
     """One test's model, and what its parameters stand for."""
 
     name: str
-    model: Annotated[MatricesModel | StructureModel | DeckModel | CommandModel, Field(discriminator="kind")]
+    model: Annotated[
+        MatricesModel | StructureModel | DeckModel | CommandModel | ModesModel, Field(discriminator="kind")
+    ]
     binding: dict[str, float | str]
     has_frfs: bool
 
@@ -59,6 +62,8 @@ class ExportedTest(Section):
             return names + [f"solver/{each.name}" for each in (*model.files, *model.templates)]
         if model.kind == "deck":
             return [*names, f"solver/{Path(model.file).name}"]
+        if model.kind == "modes":
+            return names
         return [*names, *_MATRIX_FILES, *([_VISCOUS_FILE] if model.has_viscous_matrix else [])]
 
 
@@ -145,7 +150,7 @@ def export(
                 written.append(f"{within}solver/{name}")
                 with _written(settings, written[-1]) as draft:
                     draft.write_bytes(content)
-        else:
+        elif test.has_matrices:
             system = next(unread).bound(test.binding)
             if "damping" in own.modes and own.modes["damping"].notna().all():
                 system = replace(system, damping=Damping(tuple(own.modes["damping"])))

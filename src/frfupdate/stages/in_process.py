@@ -19,7 +19,7 @@ from frfupdate.stages.assemble import assemble
 from frfupdate.stages.assess import Update, assess, check
 from frfupdate.stages.command_runs import CommandSettings, CommandSolver
 from frfupdate.stages.command_settings import command_of, planning_of, surrogate_of
-from frfupdate.stages.confirm import confirm, solver_warnings
+from frfupdate.stages.confirm import confirm, solver_notes
 from frfupdate.stages.draw import draw
 from frfupdate.stages.estimate_errors import estimate_errors
 from frfupdate.stages.global_search import global_search
@@ -91,9 +91,11 @@ class InProcess:
     @cached_property
     def systems(self) -> list[System]:
         """None for a command."""
-        tests = zip(self.study.tests, self.decks, strict=True)
+        tests = zip(self.study.tests, self.decks, self.layouts, strict=True)
         return [
-            assemble(deck or test.model, self.where) for test, deck in tests if test.model.kind != "command"
+            assemble(deck or test.model, self.where, layout)
+            for test, deck, layout in tests
+            if test.model.kind != "command"
         ]
 
     @cached_property
@@ -131,7 +133,7 @@ class InProcess:
             warnings = Notes()
         else:
             models = self.problem.models([each.system for each in self.reductions])
-            warnings = solver_warnings(self.problem, [system.solver_warnings for system in self.systems])
+            warnings = solver_notes(self.problem, [system.notes for system in self.systems])
         results = check(self.problem, self.layouts, self.measured, models, warnings, not is_command)
         return Outcome(self._drawn(results), models)
 

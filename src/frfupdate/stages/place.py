@@ -25,6 +25,7 @@ from frfupdate.models.structure.as_mesh import mesh_of
 from frfupdate.models.structure.from_section import describe
 from frfupdate.solvers.deck.checks import check_units, deck_findings
 from frfupdate.solvers.deck.properties import parametrize
+from frfupdate.solvers.stored_modes import StoredModel
 from frfupdate.stages.measure import measure
 from frfupdate.stages.model_mesh import read_model_mesh
 from frfupdate.study.model import ModelSection
@@ -34,7 +35,7 @@ _GAP_DECIMALS = 9  # of a metre; the rest is round-off
 
 def needs_mesh(model: ModelSection, setup: Setup) -> bool:
     """Whether the test's sensors must be found on the model. Otherwise the layout does not depend on it."""
-    return model.kind == "deck" or bool(setup.conditions and setup.conditions.geometry)
+    return model.kind in ("deck", "modes") or bool(setup.conditions and setup.conditions.geometry)
 
 
 def without_values(measurements: Sequence[Measurement]) -> list[Measurement]:
@@ -61,9 +62,17 @@ def place_test(
     layout = Layout.of(setup.test(measured).grids)
     if model is None or not needs_mesh(model, setup):
         return layout
-    mesh, findings, maybe_absent = _mesh(model, initial, folder)
-    dofs = measured_dofs(layout.grids)
     conditions = setup.conditions
+    findings: tuple[Finding, ...] = ()
+    if model.kind == "modes":
+        stored = StoredModel.read(model, folder)
+        if stored.mesh is None and not (conditions and conditions.geometry):
+            return layout
+        mesh = stored.require_mesh()
+        maybe_absent = mesh.nodes
+    else:
+        mesh, findings, maybe_absent = _mesh(model, initial, folder)
+    dofs = measured_dofs(layout.grids)
     if conditions is None or conditions.geometry is None:
         _require_points(setup, mesh.nodes, "the deck has no node")
         return replace(layout, sensors=_on_nodes(mesh, dofs), findings=findings)
@@ -92,6 +101,7 @@ def _mesh(
         mesh = mesh_of(describe(model, folder), initial)
         return mesh, (), mesh.nodes
     if model.kind != "deck":
+        assert model.kind != "modes"
         mesh, held_nodes = read_model_mesh(model, folder)
         return mesh, (), held_nodes
     deck = parametrize(model, folder, {})

@@ -28,7 +28,7 @@ def report(
     geometry = outline(describe(model, folder), results.values) if model.kind == "structure" else None
     hashes = {"The study's settings": study_hash} | {name: file_hash(folder / name) for name in inputs}
     units = "Frequencies are in Hz, and values without a stated unit in SI."
-    if (model.kind == "matrices" or model.kind == "deck") and model.units != "SI":
+    if model.kind != "structure" and model.kind != "command" and model.units != "SI":
         units += f" The model was read as {model.units}."
     quantities = parameter_quantities(model, folder)
     about = AboutStudy(

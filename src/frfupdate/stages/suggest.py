@@ -18,6 +18,7 @@ from frfupdate.diagnostics.pictures import regions_table
 from frfupdate.diagnostics.suggestions import Suggestion, suggestions
 from frfupdate.estimation.problem_settings import ProblemSettings
 from frfupdate.experiment.measured import Measured
+from frfupdate.formats.common.deck import FreeSolverDeck
 from frfupdate.models.model import Model
 from frfupdate.models.reduction.basis import enrich
 from frfupdate.models.reduction.exact import DENSE_LIMIT
@@ -91,9 +92,12 @@ def _parts(
     values: Mapping[str, float],
     where: Workspace,
 ) -> Parts | None:
-    """With a small system. None for a command."""
+    """With a small system. None for a model that gives no matrices."""
     if isinstance(model, DeckSettings):
-        parts = deck_parts(model.solver(where), values)
+        solver = model.solver(where)
+        if not isinstance(solver.model.deck, FreeSolverDeck):
+            return None
+        parts = deck_parts(solver, values)
     elif model.kind == "structure":
         parts = structure_parts(model, where.folder, values)
     elif model.kind == "matrices":

@@ -26,7 +26,9 @@ def true_frfs_of(simulated: SimulatedTest, system: System | None, where: Workspa
             if suits_matrices(solver.model):
                 whole = build_system(solver, simulated.space)
             else:
-                whole = solver.system_of(many_modes(solver, simulated.space, simulated.space.named(values)))
+                whole = solver.system_of(
+                    many_modes(solver, simulated.space, simulated.space.named(values))[0]
+                )
         assert whole is not None
         whole = whole.with_sensors(simulated.sensors)
         loaded = whole.dofs_at([point for point, _ in simulated.added_masses])

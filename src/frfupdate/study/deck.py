@@ -1,7 +1,6 @@
 """What a study asks of a test's deck."""
 
 from frfupdate.core.layout import Layout
-from frfupdate.models.reduction.full import Scope
 from frfupdate.solvers.deck.settings import DeckSettings, find_program
 from frfupdate.study.files import brought_files
 from frfupdate.study.study import Study
@@ -21,5 +20,5 @@ def deck_of(study: Study, number: int, layout: Layout) -> DeckSettings | None:
         space=study.space,
         binding=test.binding,
         dofs=tuple(sorted({dof for sensor in layout.sensors for dof in sensor.dofs})),
-        top_hz=Scope.of(layout.grids).top_hz,
+        band_hz=layout.band_hz,
     )

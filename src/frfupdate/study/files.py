@@ -5,7 +5,9 @@ from pathlib import Path
 from frfupdate.core.input_files import name_from
 from frfupdate.experiment.test_section import ConditionsSection
 from frfupdate.formats.deck_files import deck_files
+from frfupdate.formats.mesh_files import mesh_includes
 from frfupdate.formats.point_files import carries_axes
+from frfupdate.formats.result_files import companions
 from frfupdate.models.matrices.sources import unnamed_sources
 from frfupdate.solvers.command.from_section import build_command
 from frfupdate.study.model import ModelSection
@@ -17,9 +19,13 @@ def brought_files(study: Study, model: ModelSection) -> list[str]:
     if model.kind == "structure":
         return []
     names = unnamed_sources(model, study.folder) if model.kind == "matrices" else []
-    if deck := model.file if model.kind == "deck" else model.mesh:
-        names += [name_from(study.folder, path) for path in deck_files(study.folder / deck)[1:]]
-    return names
+    if model.kind == "deck":
+        paths = deck_files(study.folder / model.file)[1:]
+    else:
+        paths = mesh_includes(study.folder / model.mesh) if model.mesh else []
+    if results := model.results if model.kind == "deck" else model.file if model.kind == "modes" else None:
+        paths += companions(study.folder / results)
+    return list(dict.fromkeys([*names, *(name_from(study.folder, path) for path in paths)]))
 
 
 def input_files(study: Study) -> list[str]:

@@ -9,10 +9,11 @@ from frfupdate.models.structure.from_section import check_structure
 from frfupdate.models.structure.section import StructureModel
 from frfupdate.solvers.command.section import CommandModel
 from frfupdate.solvers.deck.section import DeckModel
+from frfupdate.solvers.stored_modes import ModesModel
 
 SoundStructure = Annotated[StructureModel, AfterValidator(check_structure)]
 ModelSection = Annotated[
-    MatricesModel | SoundStructure | DeckModel | CommandModel, Field(discriminator="kind")
+    MatricesModel | SoundStructure | DeckModel | CommandModel | ModesModel, Field(discriminator="kind")
 ]
 
 

@@ -3,11 +3,17 @@
 from frfupdate.errors import InputError
 from frfupdate.estimation.problem_settings import ProblemSettings, Setup
 from frfupdate.experiment.measurements.simulated_section import SimulatedMeasurement
+from frfupdate.study.model import ModelSection
 from frfupdate.study.study import Study
 
 
 def require_parameters(study: Study) -> None:
     """An update needs some, though a check does not."""
+    if study.model.kind == "modes":
+        raise InputError(
+            "model.kind: stored modes cannot be updated; compare them by `frfupdate check`, or give their "
+            "deck with kind: deck"
+        )
     if not study.free:
         raise InputError(
             "parameters: there are none to update; add some, or ask `frfupdate suggest` which, or compare by "
@@ -41,6 +47,7 @@ def setup_of(study: Study, number: int) -> Setup:
         fit=test.fit.model_copy(update={"gains": gains}),
         conditions=conditions,
         measured_damping=test.model.damping.measured,
+        computed_by=_computed_by(test.model),
         mesh_error=test.model.mesh_error if test.model.kind == "deck" and not is_exact else 0.0,
         discrepancy=test.model.discrepancy,
         remounted=test.remounted,
@@ -51,3 +58,10 @@ def setup_of(study: Study, number: int) -> Setup:
         own_nodes={model: own for entry in files for own, model in entry.nodes.items()},
         own_dofs={model: own for entry in files for own, model in entry.dofs.items()},
     )
+
+
+def _computed_by(model: ModelSection) -> str:
+    if model.kind == "command":
+        return f"the command {model.run[0]}"
+    names = {"structure": "frfupdate, with its own elements", "matrices": "frfupdate, from exported matrices"}
+    return names.get(model.kind, "")

@@ -68,8 +68,10 @@ def test_half_an_output_is_not_cached(strip, monkeypatch):
     first_hz = api.check(strip / "study.yaml").modes["initial_hz"][0]
     assert first_hz == pytest.approx(13.925, rel=0.02)
 
-    for listing in strip.glob("results/runs/*/work/job.dat"):
-        listing.write_bytes(listing.read_bytes()[:3000])
+    kept = list(strip.glob("results/runs/*/*.npz"))
+    assert kept
+    for path in kept:
+        path.write_bytes(path.read_bytes()[:3000])
     assert api.check(strip / "study.yaml").modes["initial_hz"][0] == first_hz
 
 

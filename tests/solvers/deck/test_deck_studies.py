@@ -103,7 +103,7 @@ def test_a_free_deck_knows_its_mass(tmp_path, properties):
 def test_the_modes_follow_a_thickness_and_a_modulus_far_from_their_runs(tmp_path):
     space, solver = solver_of(study_of(tmp_path, [MATERIAL, THICKNESS]))
     initial = space.named(space.initial)
-    model = model_of(linearized(solver, space, initial, many_modes(solver, space, initial)), space.names)
+    model = model_of(linearized(solver, space, initial, *many_modes(solver, space, initial)), space.names)
     values = space.values_of({"modulus": 0.6 * MODULUS * 1e6, "thickness": 0.0014})
     response = model.solve(values)
     assert response.natural_hz[0] == pytest.approx(0.7 * 0.6**0.5 * bending_hz(CLAMPED_ROOT), rel=0.01)

@@ -1,1 +1,1 @@
-"""The keyword files of Abaqus, which CalculiX shares."""
+"""Abaqus: its decks of keywords, which CalculiX shares, and its results."""

@@ -1,4 +1,4 @@
-"""The keyword files of CalculiX and Abaqus (.inp), with *INCLUDE followed.
+"""The keyword files of CalculiX and Abaqus (.inp), with *INCLUDE and INPUT= followed.
 
 Both programs look for an included file from the folder in which they were started, however deeply the
 statement is nested. That folder is taken to be the main file's, unless the caller names another.
@@ -16,6 +16,8 @@ from frfupdate.formats.common.text import read_blocks
 
 # One star starts a keyword, and two start a comment.
 _KEYWORD_LINE = re.compile(r"^[ \t]*\*(?!\*)(.*)\n?", re.MULTILINE)
+# After a keyword line that ends in a comma. Some decks have such a comma before their data too.
+_CONTINUATION = re.compile(r"[ \t]*[A-Za-z][\w \t]*=.*\n?")
 _ITEM = re.compile(r'(?:"[^"]*"|[^,])+')
 
 
@@ -41,6 +43,17 @@ class Keyword:
     line: int
     data: list[DataLine] = field(default_factory=list)
     spelling: str = ""  # the keyword in capitals with its blanks, for a message
+    line_count: int = 1  # of the keyword and its parameters
+
+    @property
+    def head(self) -> list[tuple[Path, int]]:
+        """The places of those lines."""
+        return [(self.path, self.line + each) for each in range(self.line_count)]
+
+    @property
+    def places(self) -> list[tuple[Path, int]]:
+        """Those, and then the places of its data."""
+        return [*self.head, *((line.path, line.line) for line in self.data)]
 
     @property
     def place(self) -> str:
@@ -89,19 +102,35 @@ def included_files(path: Path, folder: Path | None = None) -> list[Path]:
 def include_statements(file: Path, folder: Path) -> Iterator[Include]:
     """Those of one file of a deck that is run from that folder."""
     for item in _scan(file):
-        if isinstance(item, Keyword) and item.name == "INCLUDE" and (name := item.parameters.get("INPUT")):
-            yield Include(file, range(item.line, item.line + 1), name, folder / name)
+        if isinstance(item, Keyword) and (name := item.parameters.get("INPUT")):
+            lines = range(item.line, item.line + item.line_count)
+            yield Include(file, lines, name, _input_of(item, folder))
+
+
+def include_statement(line: str, name: str) -> list[str]:
+    """A keyword line with another name for its INPUT, or without it. See `Sources`."""
+    keyword, *items = _ITEM.findall(line)
+    items = [item for item in items if _without_blanks(item.partition("=")[0]).upper() != "INPUT"]
+    if name:
+        items.append(f' INPUT="{name}"' if " " in name else f" INPUT={name}")
+    is_needed = name or _without_blanks(keyword).upper() != "*INCLUDE"
+    return [",".join([keyword, *items])] if is_needed else []
+
+
+def _input_of(keyword: Keyword, folder: Path) -> Path:
+    return folder / keyword.parameters["INPUT"].replace("\\", "/")
 
 
 def _expanded(path: Path, folder: Path, stack: IncludeStack) -> Iterator[Keyword | _Passage]:
-    """The file's content, with each *INCLUDE replaced by the content of the file that it names."""
+    """The file's content, with that of each file that it names in place. The *INCLUDE itself is left out."""
     for item in _scan(path):
         if not isinstance(item, Keyword) or item.name != "INCLUDE":
             yield item
-            continue
-        if not item.parameters.get("INPUT"):
+        elif not item.parameters.get("INPUT"):
             raise InputError(f"{item.place}: names no file; write *INCLUDE, INPUT=FILE")
-        included = folder / item.parameters["INPUT"]
+        if not isinstance(item, Keyword) or not item.parameters.get("INPUT"):
+            continue
+        included = _input_of(item, folder)
         with stack.entering(included, item.place):
             yield from _expanded(included, folder, stack)
 
@@ -115,9 +144,13 @@ def _scan(path: Path) -> Iterator[Keyword | _Passage]:
         for match in matches:
             yield _Passage(path, line, block[position : match.start()])
             line += block.count("\n", position, match.start())
-            yield parse_keyword(match[1], path, line)
-            line += 1
-            position = match.end()
+            text, position, line_count = match[1], match.end(), 1
+            while text.rstrip().endswith(",") and (more := _CONTINUATION.match(block, position)):
+                text, position, line_count = text + more[0].rstrip(), more.end(), line_count + 1
+            keyword = parse_keyword(text, path, line)
+            keyword.line_count = line_count
+            yield keyword
+            line += line_count
         yield _Passage(path, line, block[position:])
         line += block.count("\n", position)
 

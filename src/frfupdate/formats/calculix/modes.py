@@ -14,6 +14,14 @@ from frfupdate.formats.calculix.job_deck import job_facts
 from frfupdate.formats.calculix.listing import Listing
 
 
+def is_calculix_result(path: Path, start: str) -> bool:
+    """Whether a file that starts so is JOB.dat or JOB.frd. A failed run leaves an empty JOB.dat."""
+    is_listing = "E I G E N V A L U E" in start or "S T E P" in start or " for set " in start
+    return path.suffix.lower() == ".frd" or (
+        path.suffix.lower() == ".dat" and (is_listing or not start.strip())
+    )
+
+
 def read_calculix_modes(path: Path, needed_nodes: Collection[int] | None = None) -> ModeSet:
     """The translations of every mode, at unit modal mass.
 

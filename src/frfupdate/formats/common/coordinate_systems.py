@@ -1,4 +1,4 @@
-"""A test's nodes with their coordinate systems, and their places and directions in global axes."""
+"""Coordinate systems, and a test's nodes with their places and directions in global axes."""
 
 import math
 from collections.abc import Sequence
@@ -31,33 +31,42 @@ class CoordinateSystem(NamedTuple):
     axes: np.ndarray  # its x, y and z axes, as rows
 
     def to_global(self, coordinates: np.ndarray) -> np.ndarray:
-        """The global position of a point with these coordinates."""
-        radius, theta, third = coordinates
-        theta = math.radians(theta)
+        """The global positions of points with these (..., 3) coordinates. Angles are in degrees.
+
+        The spherical ones are the radius, the angle from the z axis, and the angle about it.
+        """
+        radius, theta, third = np.moveaxis(coordinates, -1, 0)
+        theta = np.radians(theta)
         if self.kind == CYLINDRICAL:
-            coordinates = np.array([radius * math.cos(theta), radius * math.sin(theta), third])
+            coordinates = np.stack([radius * np.cos(theta), radius * np.sin(theta), third], axis=-1)
         elif self.kind == SPHERICAL:
-            phi = math.radians(third)
-            across = radius * math.sin(theta)
-            coordinates = np.array([across * math.cos(phi), across * math.sin(phi), radius * math.cos(theta)])
+            phi = np.radians(third)
+            across = radius * np.sin(theta)
+            coordinates = np.stack([across * np.cos(phi), across * np.sin(phi), radius * np.cos(theta)], -1)
         return self.origin + coordinates @ self.axes
 
-    def axes_at(self, position: np.ndarray) -> np.ndarray:
-        """As rows, the directions in which the three coordinates grow at a global position.
+    def axes_at(self, position: np.ndarray, zero_angles: bool = False) -> np.ndarray:
+        """As rows, the directions in which the three coordinates grow at (..., 3) global positions.
 
-        One that is undefined there, as the radial direction is on a cylinder's axis, is NaN.
+        One that is undefined there, as the radial direction is on a cylinder's axis, is NaN. With
+        `zero_angles` it is that at an angle of zero, as solvers have it.
         """
+        if self.kind == CARTESIAN:
+            return np.broadcast_to(self.axes, (*position.shape, 3))
         offset = position - self.origin
-        z_axis = self.axes[2]
-        smallest = _ON_AXIS * max(np.abs(position).max(), np.abs(self.origin).max())
+        z_axis = np.broadcast_to(self.axes[2], offset.shape)
+        smallest = _ON_AXIS * np.maximum(np.abs(position).max(-1, keepdims=True), np.abs(self.origin).max())
         tangential = _unit_vector(np.cross(z_axis, offset), smallest)
-        if self.kind == CYLINDRICAL:
-            return np.array([np.cross(tangential, z_axis), tangential, z_axis])
         radial = _unit_vector(offset, smallest)
-        return np.array([radial, np.cross(tangential, radial), tangential])
+        if zero_angles:
+            tangential = np.where(np.isnan(tangential), self.axes[1], tangential)
+            radial = np.where(np.isnan(radial), z_axis, radial)
+        if self.kind == CYLINDRICAL:
+            return np.stack([np.cross(tangential, z_axis), tangential, z_axis], axis=-2)
+        return np.stack([radial, np.cross(tangential, radial), tangential], axis=-2)
 
 
-_GLOBAL = CoordinateSystem(CARTESIAN, np.zeros(3), np.eye(3))
+GLOBAL = CoordinateSystem(CARTESIAN, np.zeros(3), np.eye(3))
 
 
 class Node(NamedTuple):
@@ -130,21 +139,31 @@ class Geometry:
 
     def system(self, number: int, depth: int = 0) -> CoordinateSystem:
         """A coordinate system in global axes. Raises UnknownAxesError."""
-        system = self.systems.get(number, _GLOBAL if number == 0 else "is not defined in the file")
+        system = self.systems.get(number, GLOBAL if number == 0 else "is not defined in the file")
         if depth > _MAX_NESTING:
             system = "is defined through itself"
         if isinstance(system, ThreePoints):
             in_global = system.reference_system in (0, number)
-            reference = _GLOBAL if in_global else self.system(system.reference_system, depth + 1)
+            reference = GLOBAL if in_global else self.system(system.reference_system, depth + 1)
             system = _from_points(system.kind, *map(reference.to_global, system.points))
         if isinstance(system, str):
             raise UnknownAxesError(f"coordinate system {number} {system}")
         return system
 
 
-def _unit_vector(vector: np.ndarray, smallest: float = 0.0) -> np.ndarray:
-    length = np.linalg.norm(vector)
-    return vector / length if length > smallest else np.full(3, np.nan)
+def _unit_vector(vector: np.ndarray, smallest: float | np.ndarray = 0.0) -> np.ndarray:
+    length = np.linalg.norm(vector, axis=-1, keepdims=True)
+    return vector / np.where(length > smallest, length, np.nan)
+
+
+def axes_through(along: np.ndarray, towards: np.ndarray) -> np.ndarray:
+    """As rows: the first along one vector, and the second in its plane with another.
+
+    NaN if they are in line.
+    """
+    first = _unit_vector(along)
+    third = _unit_vector(np.cross(first, towards))
+    return np.array([first, np.cross(third, first), third])
 
 
 def _from_points(

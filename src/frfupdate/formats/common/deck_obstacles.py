@@ -19,7 +19,7 @@ class Obstacle(NamedTuple):
     needs_native: bool = False  # the solver runs it, but is not known to read it as the other program does
 
 
-def refuse(obstacles: Iterable[Obstacle], deck: Path, program: str) -> None:
+def refuse(obstacles: Iterable[Obstacle], deck: Path, program: str, owner: str) -> None:
     """Raise an InputError with a line for each kind of obstacle, if there is any."""
     kinds: dict[str, Obstacle] = {}
     for obstacle in obstacles:
@@ -38,6 +38,8 @@ def refuse(obstacles: Iterable[Obstacle], deck: Path, program: str) -> None:
             f"If the deck was written for {program} itself, say so with `solver: [{program}]` under `model`, "
             f"or `--solver {program}` for init. That program's reading of it then holds."
         )
-    else:
-        lines.append("To run the deck in its own solver instead, use `kind: command`.")
+    lines.append(
+        f"To solve it with {owner} instead, say `solver: [{owner.lower()}]` under "
+        "`model`, or `solver: manual` if that is on another machine."
+    )
     raise InputError("\n".join(lines))

@@ -22,6 +22,7 @@ class Material(Generic[Source]):
     name: str
     source: Source
     values: dict[Property, float]
+    unscalable: set[Property] = field(default_factory=set)  # as for a section
 
 
 @dataclass(eq=False)
@@ -35,9 +36,13 @@ class Section(Generic[Source]):
     elements: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
     width: float = 0.0  # a shell's thickness, or the largest width of a beam
     offset: float = 0.0  # of a shell's middle surface
+    card_name: str = ""
+    unscalable: set[Property] = field(default_factory=set)  # the factors that would miss some of its values
 
     def value(self, property: Property) -> float:
         """NaN if the section has no such property, or several of it."""
+        if property in self.unscalable.union(*(each.unscalable for each in self.materials)):
+            return np.nan
         if property in FACTORS:
             return 1.0
         if property in self.values or len(self.materials) != 1:
@@ -77,6 +82,11 @@ class Properties:
         values = [section.value(property) for section in self.sections]
         return self.spread(values, elements, 1.0 if property in FACTORS else np.nan)
 
+    def section_of(self, element: int) -> str:
+        """Its card and its place, for a message."""
+        found = [f"{each.card_name} at {each.place}" for each in self.sections if element in each.elements]
+        return found[0] if found else "no section"
+
     def spread(self, by_section: Sequence[float], elements: np.ndarray, otherwise: float) -> np.ndarray:
         """For each element, the value of its section."""
         is_known = np.isin(elements, self._numbers)
@@ -86,7 +96,7 @@ class Properties:
         return values
 
     def parts(self, changes: Sequence[Change]) -> dict[Section, list[Part]]:
-        """The parts of every section. An unchanged part comes first, and then the largest."""
+        """The parts of every section. The least changed comes first, and of those the largest."""
         columns = self._columns(changes)
         groups = self._section_of
         for column in columns.values():
@@ -94,14 +104,12 @@ class Properties:
             groups = np.unique(groups * len(column) + kinds, return_inverse=True)[1]
         order = np.argsort(groups, kind="stable")
         parts: dict[Section, list[Part]] = {section: [] for section in self.sections}
-        for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        for rows in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else ():
             section = self.sections[self._section_of[rows[0]]]
             new = {name: float(column[rows[0]]) for name, column in sorted(columns.items())}
             parts[section].append(_part(section, self._numbers[rows], new))
         for of_section in parts.values():
-            of_section.sort(
-                key=lambda part: (bool(part.of_section or part.of_materials), -len(part.elements))
-            )
+            of_section.sort(key=lambda part: (len(part.of_section + part.of_materials), -len(part.elements)))
         return parts
 
     def _columns(self, changes: Sequence[Change]) -> dict[Property, np.ndarray]:
@@ -123,10 +131,9 @@ class Properties:
         if not lacking.any():
             return
         element = int(np.asarray(change.elements)[lacking.argmax()])
-        places = [section.place for section in self.sections if element in section.elements]
         raise InputError(
-            f"{places[0] + ': ' if places else ''}element {element} has no single {change.property} to "
-            "change; choose other elements, or use stiffness_factor or mass_factor"
+            f"element {element}, with {self.section_of(element)}, has no single {change.property} to change; "
+            "choose other elements, or use stiffness_factor or mass_factor"
         )
 
 
@@ -144,9 +151,12 @@ def _part(section: Section, elements: np.ndarray, new: Mapping[Property, float])
 
 
 def material_variants(parts: Mapping[Section, list[Part]]) -> dict[Material, list[Settings]]:
-    """The versions that are needed of each material. The first keeps its name: the unchanged one, if any."""
+    """The versions that are needed of each material.
+
+    The first keeps its name. It is the one with the fewest changes, which are those of the whole material.
+    """
     variants: dict[Material, dict[Settings, None]] = {}
     for section, of_section in parts.items():
         for material in section.materials:
             variants.setdefault(material, {}).update({part.of_materials: None for part in of_section})
-    return {material: sorted(needed, key=bool) for material, needed in variants.items()}
+    return {material: sorted(needed, key=len) for material, needed in variants.items()}

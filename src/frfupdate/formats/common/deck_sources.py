@@ -37,13 +37,17 @@ class _File(NamedTuple):
             data = data.decode(_ENCODINGS[mark], "replace").encode()
         return cls(mark, data.splitlines(keepends=True))
 
-    def written(self, edits: Mapping[int, list[str]]) -> bytes:
+    def edited(self, edits: Mapping[int, list[str]]) -> list[bytes]:
+        """What stands in place of each line."""
         lines = list(self.lines)
         usual_end = (_line_end(lines[0]) if lines else b"") or b"\n"
         for number, texts in edits.items():
             end = _line_end(lines[number - 1])
             lines[number - 1] = (end or usual_end).join(map(encoded, texts)) + end if texts else b""
-        data = b"".join(lines)
+        return lines
+
+    def written(self, edits: Mapping[int, list[str]]) -> bytes:
+        data = b"".join(self.edited(edits))
         if _ENCODINGS.get(self.mark, "utf-8") != "utf-8":
             data = data.decode().encode(_ENCODINGS[self.mark])
         return self.mark + data
@@ -53,20 +57,29 @@ def _line_end(line: bytes) -> bytes:
     return line[len(line.rstrip(b"\r\n")) :]
 
 
+def _ended(text: bytes) -> bytes:
+    return text if not text or _line_end(text[-2:]) else text + b"\n"
+
+
 class Sources:
-    """The files of a deck as they were read. `statement` writes the lines that include a file of a name."""
+    """The files of a deck as they were read.
+
+    `statement` rewrites a line that includes a file, for another name of it. Given none, it leaves what must
+    stay when the file's content follows directly.
+    """
 
     def __init__(
-        self, files: Sequence[Path], includes: Sequence[Include], statement: Callable[[str], list[str]]
+        self, files: Sequence[Path], includes: Sequence[Include], statement: Callable[[str, str], list[str]]
     ) -> None:
         self._main = files[0]
-        self._includes = includes
         self._statement = statement
         # A file that is included under two spellings of its path is still one file.
         first_spelling = {path.resolve(): path for path in files}
         targets = [include.target for include in includes]
         self._same = {path: first_spelling.get(path.resolve(), path) for path in [*files, *targets]}
         self._files = {path: _File.read(path) for path in files}
+        # A statement whose file is on the solver's machine alone stays as it is.
+        self._includes = [each for each in includes if self._same[each.target] in self._files]
 
     def line(self, path: Path, number: int) -> str:
         """A line as it is written, without its end."""
@@ -89,17 +102,43 @@ class Sources:
     def written(self, edits: Edits) -> dict[str, bytes]:
         """Every file with those edits, by a name from which the main file's folder finds it."""
         names = self._names()
-        by_file: dict[Path, dict[int, list[str]]] = {path: {} for path in self._files}
-        for (path, number), texts in edits.items():
-            by_file[self._same[path]][number] = texts
+        by_file = self._by_file(edits)
         for include in self._includes:
             target = self._same[include.target]
             stays = all(names[path] == self._name_inside(path) for path in (include.path, target))
             is_plain = not Path(include.name).is_absolute() and ".." not in include.name
             if include.name != names[target] and not (stays and is_plain):
-                by_file[include.path].update({number: [] for number in include.lines})
-                by_file[include.path][include.lines[0]] = self._statement(names[target])
+                by_file[include.path].update(self._restated(include, names[target]))
         return {names[path]: file.written(by_file[path]) for path, file in self._files.items()}
+
+    def joined(self, edits: Edits) -> bytes:
+        """One file with those edits, in which each included file stands in place of its statement."""
+        by_file = self._by_file(edits)
+
+        def content(path: Path) -> bytes:
+            own = [each for each in self._includes if each.path == path]
+            # A statement that an edit has removed, such as one in a later step, brings nothing.
+            own = [each for each in own if by_file[path].get(each.lines[0]) != []]
+            restated = {number: texts for each in own for number, texts in self._restated(each, "").items()}
+            lines = self._files[path].edited(by_file[path] | restated)
+            for include in own:
+                last = include.lines[-1] - 1
+                lines[last] = _ended(lines[last]) + content(self._same[include.target])
+            return _ended(b"".join(lines))
+
+        return content(self._main)
+
+    def _by_file(self, edits: Edits) -> dict[Path, dict[int, list[str]]]:
+        by_file: dict[Path, dict[int, list[str]]] = {path: {} for path in self._files}
+        for (path, number), texts in edits.items():
+            by_file[self._same[path]][number] = texts
+        return by_file
+
+    def _restated(self, include: Include, name: str) -> dict[int, list[str]]:
+        first = include.lines[0]
+        return {number: [] for number in include.lines} | {
+            first: self._statement(self.line(include.path, first), name)
+        }
 
     def _name_inside(self, path: Path) -> str | None:
         name = Path(os.path.relpath(path, self._main.parent))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +39,9 @@ class Card(NamedTuple):
     path: Path
     fields: list[str]
     lines: list[int]  # of each field
+    is_replicated: bool = (
+        False  # whether it repeats fields of the card before it, or the next one repeats its
+    )
 
     def text(self, field: int) -> str:
         """A field as it is written, which is blank beyond the card's end."""
@@ -75,9 +79,9 @@ class Card(NamedTuple):
         return value
 
 
-def read_cards(path: Path) -> Iterator[Card]:
-    """Every card of a file and of the files that it includes, in order."""
-    return _cards(path, IncludeStack(path), _Marks())
+def read_cards(path: Path, first_line: int = 1) -> Iterator[Card]:
+    """Every card of a file from that line on, and of the files that it includes there, in order."""
+    return _cards(path, IncludeStack(path), _Marks(), first_line)
 
 
 def included_files(path: Path) -> list[Path]:
@@ -122,8 +126,8 @@ class _Marks:
         self._unanswered: dict[str, str] = {}  # the places of lines whose mark the next line did not repeat
         self._unannounced: dict[str, str] = {}  # and of lines whose mark the line above did not end in
 
-    def check(self, head: str, line: str, path: Path, number: int) -> None:
-        """Take the next line, whose first field is `head`."""
+    def check(self, head: str, line: str, path: Path, number: int) -> bool:
+        """Take the next line, whose first field is `head`, and say whether it repeats the last one's mark."""
         expected, place = self._last
         is_continuation = head[:1] in "+*"
         start = head[1:].strip() if is_continuation else ""
@@ -144,13 +148,14 @@ class _Marks:
             end = ""
         end = end.lstrip("+* ")
         self._last = (end, f"{path}, line {number}" if end else "")
+        return bool(start) and start == expected
 
 
-def _cards(path: Path, stack: IncludeStack, marks: _Marks) -> Iterator[Card]:
+def _cards(path: Path, stack: IncludeStack, marks: _Marks, first_line: int = 1) -> Iterator[Card]:
     """The cards of one file. As in Nastran, a card cannot continue into another file."""
     card = None
     follows_include = False
-    lines = _numbered_lines(path)
+    lines = islice(_numbered_lines(path), first_line - 1, None)
     for number, written in lines:
         line = written.partition("$")[0].rstrip().upper().expandtabs(8)
         if not line:
@@ -166,7 +171,7 @@ def _cards(path: Path, stack: IncludeStack, marks: _Marks) -> Iterator[Card]:
             continue
 
         head, cells = _free_fields(line) if "," in line else _fixed_fields(line)
-        marks.check(head, line, path, number)
+        repeats_mark = marks.check(head, line, path, number)
         if head and head[0] not in "+*":
             _check_name(head, card, line, path, number)
             if card is not None:
@@ -183,7 +188,7 @@ def _cards(path: Path, stack: IncludeStack, marks: _Marks) -> Iterator[Card]:
             _drop_early_mark(card, head)
 
         if card.name in _CHECKED_CARDS:
-            _check_columns(card, head, line, number)
+            _check_columns(card, head[0] if repeats_mark else head, line, number)
             if not written.endswith("\n"):
                 _check_last_line(card, written, number)
         card.fields.extend(cells)

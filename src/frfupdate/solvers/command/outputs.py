@@ -10,18 +10,16 @@ from frfupdate.core.layout import Layout
 from frfupdate.core.modes import ModeSet
 from frfupdate.core.sensors import Sensor
 from frfupdate.core.units import unit_system
-from frfupdate.errors import InputError
 from frfupdate.experiment.measurements.frfs import load_measurement
 from frfupdate.formats.calculix.modes import read_calculix_modes
-from frfupdate.formats.common.text import some
+from frfupdate.formats.result_files import read_results, result_format
 from frfupdate.formats.tables.solver_modes import read_mode_table
 from frfupdate.models.eigenproblem import typical_eigenvalue
 from frfupdate.models.matrices.assembly import assemble
-from frfupdate.models.rigid_modes import count_rigid, harmless_hz
 from frfupdate.models.system import System
 from frfupdate.solvers.command.section import OutputSection
 from frfupdate.solvers.lines import onto_grid
-from frfupdate.solvers.runs import Output
+from frfupdate.solvers.runs import Output, usable_modes
 
 # So many DOFs are kept beside the measured ones, to pair the modes of different runs by.
 _OTHER_DOFS = 600
@@ -53,14 +51,12 @@ def read_modes(section: OutputSection, layout: Layout, folder: Path) -> ModeSet:
     path = folder / section.names[0]
     if section.calculix:
         modes = read_calculix_modes(path, needed_nodes={dof.node for dof in needed})
+    elif result_format(path):
+        results = read_results(path, section.case)
+        modes = results.at(np.append(results.nodes, [dof.node for dof in needed]))
     else:
         modes = read_mode_table(path)
-    _check_values(modes, needed, path)
-    modes = modes.by_magnitude().in_si(unit_system(section.units))
-    lowest_line_hz = min(grid.frequency_hz[0] for grid in layout.grids)
-    modes.natural_hz[: count_rigid(modes.natural_hz, harmless_hz(lowest_line_hz))] = 0.0
-    _check_stable(modes, path)
-    return modes
+    return usable_modes(modes, needed, unit_system(section.units), layout, path)
 
 
 def _at_sensors(modes: ModeSet, sensors: Sequence[Sensor]) -> ModeSet:
@@ -77,30 +73,6 @@ def _check_system(system: System, measured: Sequence[Dof]) -> None:
     stiffness = system.combine("stiffness", factors)
     mass = system.combine("mass", factors)
     typical_eigenvalue(stiffness.diagonal(), mass.diagonal(), system.equation_name)  # refuses bad diagonals
-
-
-def _check_values(modes: ModeSet, measured: Sequence[Dof], path: Path) -> None:
-    present = set(modes.dofs)
-    for dof in measured:
-        if dof not in present:
-            examples = some([str(each) for each in modes.dofs[:1000]], 6)
-            raise InputError(
-                f"{path}: lacks the measured DOF {dof}; have the solver write it, or correct the "
-                f"channel's label. It has {examples}"
-            )
-    if not (np.isfinite(modes.natural_hz).all() and np.isfinite(modes.shapes).all()):
-        raise InputError(f"{path}: holds values that are not finite numbers")
-
-
-def _check_stable(modes: ModeSet, path: Path) -> None:
-    elastic_hz = modes.natural_hz[modes.rigid_modes :]
-    if not len(elastic_hz) or not modes.shapes.any():
-        raise InputError(f"{path}: its frequencies or its shapes are all zero")
-    if elastic_hz.min() < 0:
-        raise InputError(
-            f"{path}: has a negative eigenvalue, so the structure is unstable at these values; lower any "
-            "preload that buckles it"
-        )
 
 
 def _at_useful_dofs(modes: ModeSet, measured: Sequence[Dof]) -> ModeSet:

@@ -83,7 +83,9 @@ class OutputSection(Section):
     """What the solver writes: `modes`, `calculix`, `frf`, or `stiffness` and `mass`."""
 
     modes: Local | None = None
-    """A table with the header mode,frequency_hz,dof,value, of mass-normalized modes."""
+    """A result file, such as an .op2 or .rst, or a table with the header mode,frequency_hz,dof,value."""
+    case: Annotated[int, Field(ge=0)] | None = None
+    """The subcase or step, where a result file has modes in several."""
     calculix: Local | None = None
     """The .dat or .frd file of a *FREQUENCY step."""
     frf: FrfEntry | None = None
@@ -160,7 +162,7 @@ class CommandModel(AnyModel):
     """The program and its arguments, which may hold placeholders too. No shell reads them."""
     output: OutputSection
     mesh: File | None = None
-    """A deck with the same nodes, in the same units, for `test.geometry` and the pictures."""
+    """A deck or result file with the same nodes, in the same units, for `test.geometry` and the pictures."""
     damping: DampingSection = DampingSection()
     timeout: Annotated[float, Field(gt=0, le=1e8)] = 3600.0
     """For one run, in seconds."""

@@ -8,6 +8,7 @@ import numpy as np
 from frfupdate.core.labels import Labels
 from frfupdate.core.mesh import Mesh
 from frfupdate.core.parameters import ParameterSpace
+from frfupdate.formats.calculix.deck.deck import CalculixDeck
 from frfupdate.formats.common.deck import Change
 from frfupdate.models.expression import Scalar, scalar
 from frfupdate.models.system import Kind, Readout, System, Term
@@ -25,7 +26,7 @@ Scalings = Mapping[Kind, Sequence[tuple[np.ndarray, Scalar]]]
 def suits_matrices(model: ParametrizedDeck) -> bool:
     """Whether the matrices are sums of constant parts, and can be had with enough digits."""
     scales = [each.property in (*SCALE_STIFFNESS, *SCALE_MASS) for each in model.varying]
-    if not scales or not all(scales) or model.deck.is_preloaded or model.deck.program != "ccx":
+    if not scales or not all(scales) or model.deck.is_preloaded or not isinstance(model.deck, CalculixDeck):
         return False
     thickness = np.concatenate([block.thickness for block in model.mesh.blocks])
     size = np.ptp(model.mesh.places, axis=0).max()

@@ -5,6 +5,7 @@ their modes, in the first run's modal coordinates, are the parameter's effect.
 """
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
@@ -30,24 +31,54 @@ _UNSEEN = 1e-6  # of the largest singular value; a beam's twist, say, moves none
 _RIGID_MOTIONS = 6
 
 
-def linearized(solver: DeckSolver, space: ParameterSpace, values: Values, base: ModeSet) -> System:
-    """A system that is the run `base` at those values, and follows the parameters from there."""
-    properties: dict[float | str, set[str]] = {}
-    for each in solver.model.varying:
-        properties.setdefault(each.value, set()).add(each.property)
-    parameters = [parameter for parameter in space.parameters if parameter.name in properties]
-    offsets = [_offset(parameter, properties[parameter.name]) for parameter in parameters]
-    moves = [_moved(p, values[p.name], offset) for p, offset in zip(parameters, offsets, strict=True)]
-    moved_values = [{**values, p.name: moved} for p, moved in zip(parameters, moves, strict=True)]
-    runs = solver.modes(moved_values, len(base.natural_hz))
+class _Move(NamedTuple):
+    parameter: Parameter
+    properties: set[str]
+    offset: float
+    value: float
+
+
+def _moves(solver: DeckSolver, space: ParameterSpace, values: Values) -> list[_Move]:
+    """One for each parameter that the deck has."""
+    moves = []
+    for parameter in space.parameters:
+        if properties := {
+            str(each.property) for each in solver.model.varying if each.value == parameter.name
+        }:
+            offset = _offset(parameter, properties)
+            moves.append(
+                _Move(parameter, properties, offset, _moved(parameter, values[parameter.name], offset))
+            )
+    return moves
+
+
+def neighbours(solver: DeckSolver, space: ParameterSpace, values: Values) -> list[Values]:
+    """The values of the runs that `linearized` needs beside the one at those values."""
+    return [{**values, move.parameter.name: move.value} for move in _moves(solver, space, values)]
+
+
+def is_within_step(solver: DeckSolver, space: ParameterSpace, base: Values, values: Values) -> bool:
+    """Whether those values lie no further from the base than its neighbours do."""
+    steps = {
+        move.parameter.name: move.value - base[move.parameter.name] for move in _moves(solver, space, base)
+    }
+    return all(abs(values[name] - base[name]) <= abs(step) for name, step in steps.items())
+
+
+def linearized(
+    solver: DeckSolver, space: ParameterSpace, values: Values, base: ModeSet, count: int
+) -> System:
+    """A system that is the run `base`, of `count` modes at those values, and follows the parameters."""
+    moves = _moves(solver, space, values)
+    runs = solver.modes(neighbours(solver, space, values), count)
 
     system = solver.system_of(base)
     terms = list(system.terms)
     weights = _weights(solver, base)
-    for parameter, offset, moved, run in zip(parameters, offsets, moves, runs, strict=True):
+    for (parameter, properties, offset, moved), run in zip(moves, runs, strict=True):
         start = values[parameter.name]
         value = scalar(parameter.name)
-        changes_mass = not properties[parameter.name].isdisjoint((*SCALE_MASS, "thickness"))
+        changes_mass = not properties.isdisjoint((*SCALE_MASS, "thickness"))
         stiffness, mass = _matrices(base, run, weights, changes_mass)
         exponent = _logarithm(stiffness, base) / np.log((moved + offset) / (start + offset))
         terms.append(Term("stiffness", (value + offset) / (start + offset), sparse.coo_array(exponent)))

@@ -15,7 +15,6 @@ MODULI: tuple[Property, ...] = ("E", "E1", "E2", "E3", "G12", "G13", "G23")
 # The elements' stiffness, or their mass, is in proportion to these.
 SCALE_STIFFNESS: tuple[Property, ...] = ("E", "stiffness", "stiffness_factor")
 SCALE_MASS: tuple[Property, ...] = ("density", "mass", "mass_factor")
-FACTORS: tuple[Property, ...] = ("stiffness_factor", "mass_factor")
 
 
 def unit_of(property: Property, units: UnitSystem) -> float:

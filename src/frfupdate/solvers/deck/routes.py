@@ -1,5 +1,6 @@
 """The two routes from a deck to a system: by the solver's matrices where they serve, or else by its modes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from frfupdate.core.modes import ModeSet
@@ -21,27 +22,28 @@ def build_system(solver: DeckSolver, space: ParameterSpace) -> System:
         system = assembled(solver, space)
     else:
         initial = space.named(space.initial)
-        system = by_modes.linearized(solver, space, initial, many_modes(solver, space, initial))
-    return replace(system, solver_runs=len(solver.used), solver_warnings=tuple(solver.warnings))
+        system = by_modes.linearized(solver, space, initial, *many_modes(solver, space, initial))
+    return replace(system, solver_runs=len(solver.used), notes=solver.notes)
 
 
-def many_modes(solver: DeckSolver, space: ParameterSpace, values: Values) -> ModeSet:
-    """Enough modes to make the FRFs of. Their number is the one that the initial values call for."""
+def many_modes(
+    solver: DeckSolver, space: ParameterSpace, values: Values | None, likely: Sequence[Values] = ()
+) -> tuple[ModeSet, int]:
+    """Enough modes to make the FRFs of, and the number asked for, which the initial values decide."""
     initial = space.named(space.initial)
-    modes = solver.modes_up_to(initial, by_modes.REACH, by_modes.FEWEST_MODES)
+    first_batch = [*by_modes.neighbours(solver, space, initial), *([None] if solver.has_results else [])]
+    modes, count = solver.modes_up_to(initial, by_modes.REACH, by_modes.FEWEST_MODES, first_batch)
     if modes.natural_hz[-1] < solver.top_hz:
         raise InputError(
             f"band: it reaches {solver.top_hz:.4g} Hz, but the {len(modes.natural_hz)} modes that can be had "
             f"of the deck end at {modes.natural_hz[-1]:.4g} Hz; check model.units, lower the band, or refine "
             "a very coarse mesh"
         )
-    if values == initial:
-        return modes
-    return solver.modes([values], len(modes.natural_hz))[0]
+    return (modes if values == initial else solver.modes([values], count, likely)[0]), count
 
 
-def modes_in_band(solver: DeckSolver, space: ParameterSpace, values: Values) -> ModeSet:
-    """From the run that confirms an estimate at those values."""
+def modes_in_band(solver: DeckSolver, space: ParameterSpace, values: Values | None) -> ModeSet:
+    """From the run that confirms an estimate at those values. None stands for the deck as it is."""
     if suits_matrices(solver.model):
-        return solver.modes_up_to(values, _CONFIRMED_REACH, _FEWEST_CONFIRMED)
-    return many_modes(solver, space, values)
+        return solver.modes_up_to(values, _CONFIRMED_REACH, _FEWEST_CONFIRMED)[0]
+    return many_modes(solver, space, values)[0]

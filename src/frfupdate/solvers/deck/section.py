@@ -1,6 +1,8 @@
-"""`kind: deck`: the user's CalculiX or Nastran deck, with parameters for its materials and sets."""
+"""`kind: deck`: the user's Abaqus, CalculiX or Nastran deck, with parameters for its materials and sets."""
 
-from typing import Annotated, Literal, Self, get_args
+from collections.abc import Sequence
+from pathlib import PureWindowsPath
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
@@ -17,6 +19,15 @@ Corner = tuple[float, float, float]
 
 _MAY_BE_ZERO = ("mass", "mass_factor")
 _POISSON_LIMITS = (-1.0, 0.5)
+
+
+def solver_name(words: Sequence[str]) -> str:
+    """The words that start a solver, in lower case and without their folders."""
+    return " ".join(PureWindowsPath(word).name for word in words).lower()
+
+
+def _word_or_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) and len(value.split()) == 1 else value
 
 
 class PropertySection(Section):
@@ -75,7 +86,7 @@ def _check_range(name: Property, low: float, high: float) -> None:
 
 
 class DeckModel(AnyModel):
-    """Your own deck, solved by CalculiX or MYSTRAN."""
+    """Your own deck, solved by the program that it is meant for, or by a free one in its place."""
 
     kind: Literal["deck"]
     file: File
@@ -86,12 +97,31 @@ class DeckModel(AnyModel):
     damping: DampingSection = DampingSection()
     mesh_error: Annotated[float, Field(ge=0, le=0.2)] = 0.01
     """The share by which the mesh may put all frequencies too high or too low, as a standard deviation."""
-    solver: Arguments | None = None
-    """The program and its first arguments. By default ccx or mystran, on the PATH."""
+    solver: Annotated[
+        Arguments | None, BeforeValidator(_word_or_list, json_schema_input_type=list[str] | str | None)
+    ] = None
+    """The program that the deck is meant for and its first arguments, or `manual`.
+
+    By default a free one stands in.
+    """
+    results: File | None = None
+    """The deck's modes from its own solver. The solver that is used here must agree with them."""
+    case: Annotated[int, Field(ge=0)] | None = None
+    """The subcase or step of those results, where they have several with modes."""
     timeout: Annotated[float, Field(gt=0, le=1e8)] = 3600.0
     """For one run, in seconds."""
     memory_mb: Annotated[int, Field(ge=1)] | None = None
     """For one run: what a cluster is asked for."""
+
+    @property
+    def is_manual(self) -> bool:
+        """Whether the user solves each batch of decks elsewhere."""
+        return self.solver_name == "manual"
+
+    @property
+    def solver_name(self) -> str | None:
+        """As `read_deck` takes it."""
+        return solver_name(self.solver) if self.solver else None
 
     @property
     def has_viscous_matrix(self) -> bool:

@@ -25,12 +25,12 @@ class DeckSettings(Section):
 
     model: DeckModel
     also_read: list[File]  # listed so that a change to one of them counts as a change of the model
-    program: tuple[str, ...]
+    program: tuple[str, ...]  # none for `solver: manual`
     program_hashes: tuple[str, ...]
     space: ParameterSpace
     binding: dict[str, float | str]
     dofs: tuple[Dof, ...]  # that the sensors read
-    top_hz: float
+    band_hz: tuple[float, float]  # the lowest line and the highest
 
     def solver(self, where: Workspace) -> DeckSolver:
         """Read the deck, ready to be run."""
@@ -45,18 +45,24 @@ class DeckSettings(Section):
             where,
             self.dofs,
             nodes,
-            self.top_hz,
+            self.band_hz,
             damping,
+            self.model.results is not None,
         )
 
 
 def find_program(model: DeckModel, folder: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The words that start the solver from any folder, and the hashes of the files among them."""
-    dialect = dialect_of(folder / model.file)
+    if model.is_manual:
+        return (), ()
+    dialect, _ = dialect_of(folder / model.file)
     name, *arguments = model.solver or [dialect.program]
     program = shutil.which(folder / name if "/" in name else name)
     if program is None and model.solver:
-        raise InputError(f"model.solver: there is no program {name}; give one on the PATH, or its path")
+        raise InputError(
+            f"model.solver: there is no program {name}; give one on the PATH or its path, or say "
+            "`solver: manual` to solve on another machine"
+        )
     if program is None:
         raise InputError(
             f"model.file: this deck needs {name}, which is not on the PATH; {dialect.how_to_install}, or "

@@ -36,16 +36,14 @@ def shares_of(
     shares: Shares = {}
     while whole is None or any(waiting.values()):
         rounds = [dict(zip(waiting, colours, strict=True)) for colours in zip_longest(*waiting.values())]
-        doubled = [base + _doubling(regions, colours) for colours in rounds]
-        exports = solver.exports([base, *doubled] if whole is None else doubled)
-        whole = whole or next(exports)
+        exports = solver.exports(base, [_doubling(regions, colours) for colours in rounds])
+        whole = next(exports)
         waiting = {kind: [] for kind in regions}
-        for colours, export in zip(rounds, exports, strict=True):
+        for colours, added in zip(rounds, exports, strict=True):
             for kind, colour in colours.items():
                 if colour is None:
                     continue
-                difference = getattr(export, kind) - getattr(whole, kind)
-                parts = _parts(difference, nodes[kind][colour], mesh, whole.labels.nodes)
+                parts = _parts(getattr(added, kind), nodes[kind][colour], mesh, whole.labels.nodes)
                 if parts is None:
                     # Ties and couplings have joined regions that the mesh shows apart.
                     waiting[kind] += [colour[::2], colour[1::2]]

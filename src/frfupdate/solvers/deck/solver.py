@@ -10,20 +10,34 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 
+from frfupdate.core.findings import Finding
 from frfupdate.core.frf import ROTATIONS, Dof
 from frfupdate.core.modes import ModeSet
+from frfupdate.core.notes import COMPUTED_BY, Notes
 from frfupdate.core.sensors import Sensor
 from frfupdate.errors import InputError, StudyError
-from frfupdate.formats.common.deck import Change, Export, SolverJob
+from frfupdate.formats.common.deck import Change, Export, FreeSolverDeck, SolverJob
 from frfupdate.models.rigid_modes import count_rigid, round_off_hz
 from frfupdate.models.system import Damping, System
 from frfupdate.solvers.attempt import Failure
 from frfupdate.solvers.cache import RunFolder, any_work_folder
+from frfupdate.solvers.deck import manual
+from frfupdate.solvers.deck.outputs import (
+    Arrays,
+    TooManyModesError,
+    arrays_of_export,
+    arrays_of_modes,
+    export_of,
+    kept,
+    modes_of,
+    read_job_modes,
+    solver_error,
+)
 from frfupdate.solvers.deck.parametrized import ParametrizedDeck
 from frfupdate.solvers.dependencies import Dependency, find_dependencies
 from frfupdate.solvers.request import KEY_LENGTH, Request
-from frfupdate.solvers.runner import Output, run_batch
-from frfupdate.solvers.runs import modal_system
+from frfupdate.solvers.runner import run_batch
+from frfupdate.solvers.runs import SOLVER_WARNING, modal_system
 from frfupdate.solvers.workspace import Workspace
 
 MOST_MODES = 300
@@ -34,38 +48,74 @@ _RIGID_MOTIONS = 6
 Values = Mapping[str, float]
 
 
-class TooManyModesError(InputError):
-    """The mesh is too small for the solver to find so many modes."""
-
-
 @dataclass(frozen=True, eq=False)
 class DeckSolver:
     """The deck, and what a test asks of it."""
 
     model: ParametrizedDeck
-    program: tuple[str, ...]  # the words that start the solver
+    program: tuple[str, ...]  # the words that start the solver; none if the user does
     program_hashes: tuple[str, ...]
     timeout: float  # s
     where: Workspace
     dofs: tuple[Dof, ...]  # that the sensors read
     nodes: np.ndarray  # at which modes are written: those of the `dofs`, and a sample of the others
-    top_hz: float
+    band_hz: tuple[float, float]
     damping: Damping
+    has_results: bool  # of its own solver, with which a run of the deck as it is will be compared
     used: set[str] = field(default_factory=set)  # the keys of the runs so far, cached ones included
-    warnings: list[str] = field(default_factory=list)  # about the model, from the first run that has any
+    _warnings: list[str] = field(default_factory=list)  # about the model, from the first run that has any
+    _programs: dict[str, None] = field(default_factory=dict)  # that the results name
 
-    def modes(self, at: Sequence[Values], count: int) -> list[ModeSet]:
-        """So many of the lowest modes at each set of values, with the rigid ones at exactly 0 Hz."""
+    @property
+    def top_hz(self) -> float:
+        """The test's highest line."""
+        return self.band_hz[1]
+
+    @property
+    def notes(self) -> Notes:
+        """On the runs so far: which program made them, and its warnings about the model."""
         deck = self.model.deck
-        jobs = [deck.modal_job(self.model.changes(values), count, self.nodes) for values in at]
-        return list(map(self._in_si, self._run(jobs, partial(deck.read_modes, nodes=self.nodes))))
+        programs = " and ".join(self._programs) or Path(self.program[0]).name
+        if isinstance(deck, FreeSolverDeck) and not deck.is_native:
+            programs += f", in place of {deck.owner}"
+        findings = [Finding(SOLVER_WARNING, "model", text) for text in self._warnings]
+        return Notes(findings, [(COMPUTED_BY, programs)])
 
-    def modes_up_to(self, values: Values, reach: float, count: int) -> ModeSet:
-        """At least so many modes, and those up to that multiple of the highest line, if they can be had."""
+    def modes(
+        self, at: Sequence[Values | None], count: int, likely: Sequence[Values | None] = ()
+    ) -> list[ModeSet]:
+        """So many of the lowest modes at each set of values, with the rigid ones at exactly 0 Hz.
+
+        None stands for the deck as it is. A user who solves by hand gets the decks that are `likely` to be
+        needed next in the same batch.
+        """
+        deck = self.model.deck
+
+        def requests(at: Sequence[Values | None]) -> list[Request]:
+            changes = [[] if values is None else self.model.changes(values) for values in at]
+            return [self._request(deck.modal_job(each, count, self.nodes)) for each in changes]
+
+        def modes_in(work: Path) -> Arrays:
+            program, modes = read_job_modes(deck, work, self.nodes)
+            return arrays_of_modes(modes) | {"program": np.array(program)}
+
+        needed = requests(at)
+        read = partial(self._read, "modes", modes_in)
+        if not self.program:
+            manual.collect(deck, needed, partial(requests, likely), read, self.where)
+        return [self._in_si(modes_of(arrays)) for arrays in self._run(needed, read)]
+
+    def modes_up_to(
+        self, values: Values | None, reach: float, count: int, likely: Sequence[Values | None] = ()
+    ) -> tuple[ModeSet, int]:
+        """At least so many modes, and those up to that multiple of the highest line, if they can be had.
+
+        The number that was asked for in the end comes with them.
+        """
         most = MOST_MODES
         while True:
             try:
-                (modes,) = self.modes([values], count)
+                (modes,) = self.modes([values], count, likely)
             except TooManyModesError:
                 if count == 1:
                     raise
@@ -73,56 +123,76 @@ class DeckSolver:
                 continue
             highest_hz = modes.natural_hz[-1]
             if highest_hz >= reach * self.top_hz or len(modes.natural_hz) < count or count == most:
-                return modes
+                return modes, count
             # The number of a plate's modes grows in proportion to frequency.
             count = int(min(_SPARE_MODES * count * reach * self.top_hz / highest_hz, most))
 
-    def exports(self, changes: Sequence[Sequence[Change]]) -> Iterator[Export]:
-        """The matrices with each list of changes, one at a time, since they are large."""
+    def exports(self, base: Sequence[Change], additions: Sequence[Sequence[Change]]) -> Iterator[Export]:
+        """The matrices with the `base` changes, and then what each list of further ones adds to them.
+
+        They come one at a time, since they are large.
+        """
         deck = self.model.deck
-        units = self.model.units
-        jobs = [deck.matrix_job(each, self.dofs) for each in changes]
-        for export in self._run(jobs, partial(deck.read_matrices, dofs=self.dofs)):
+        assert isinstance(deck, FreeSolverDeck)
+        first, *others = (
+            self._request(deck.matrix_job([*base, *each], self.dofs)) for each in ([], *additions)
+        )
+        name = hashlib.sha256(json.dumps([first.key, self.dofs]).encode()).hexdigest()[:KEY_LENGTH]
+        whole: Export | None = None
+
+        def matrices_in(work: Path) -> Arrays:
+            export = deck.read_matrices(work, self.dofs)
+            if whole is not None:
+                export = export._replace(
+                    stiffness=export.stiffness - whole.stiffness, mass=export.mass - whole.mass
+                )
+            return arrays_of_export(export)
+
+        for arrays in self._run([first, *others], partial(self._read, f"matrices-{name}", matrices_in)):
+            export = export_of(arrays)
+            whole = whole or export
             # The equations keep the deck's units. Only the energies, and what is read off them, become SI.
-            energy = units.force * units.length
-            export.stiffness.data *= energy
-            export.mass.data *= energy * units.time**2
-            yield export._replace(
-                observation=sparse.diags_array(self._lengths(self.dofs)) @ export.observation
+            energy = self.model.units.force * self.model.units.length
+            yield Export(
+                energy * export.stiffness,
+                energy * self.model.units.time**2 * export.mass,
+                export.labels,
+                sparse.diags_array(self._lengths(self.dofs)) @ export.observation,
             )
 
     def system_of(self, modes: ModeSet) -> System:
         """A run's own response, in modal coordinates."""
         return modal_system(modes.at([Sensor.on(dof) for dof in self.dofs]), self.damping)
 
-    def _run(self, jobs: Sequence[SolverJob], read: Callable[[Path], Output]) -> Iterator[Output]:
+    def _run(self, requests: Sequence[Request], read: Callable[[RunFolder], Arrays]) -> Iterator[Arrays]:
         """Each run has one thread, since more would change the last digits. Any failure stops the study."""
-        deck = self.model.deck
-
-        def read_unless_refused(folder: RunFolder) -> Output:
-            log = folder.log.read_text(errors="replace") if folder.log.is_file() else ""
-            if complaint := deck.complaint(folder.work, log):  # both solvers can still end with status 0
-                raise InputError(complaint)
-            output = read(folder.work)
-            if not self.warnings:
-                self.warnings.extend(deck.warnings(folder.work, log))
-            return output
-
-        requests = list(map(self._request, jobs))
         self.used.update(request.key for request in requests)
-        for outcome in run_batch(requests, read_unless_refused, self.where):
+        for outcome in run_batch(requests, read, self.where):
             if isinstance(outcome, Failure):
                 raise self._error(outcome)
+            if not self._warnings:
+                self._warnings.extend(outcome["warnings"].tolist())
+            if "program" in outcome:
+                self._programs[str(outcome["program"])] = None
             yield outcome
+
+    def _read(self, name: str, output_in: Callable[[Path], Arrays], folder: RunFolder) -> Arrays:
+        deck = self.model.deck
+
+        def read_unless_refused() -> Arrays:
+            log = folder.log.read_text(errors="replace") if folder.log.is_file() else ""
+            if complaint := deck.complaint(folder.work, log):  # a solver can still end with status 0
+                raise InputError(complaint)
+            return output_in(folder.work) | {"warnings": np.array(deck.warnings(folder.work, log), str)}
+
+        return kept(folder, name, read_unless_refused)
 
     def _request(self, job: SolverJob) -> Request:
         files = {name: hashlib.sha256(content).hexdigest() for name, content in job.files.items()}
         identity = json.dumps([files, self.program, self.program_hashes, job.arguments], sort_keys=True)
         key = "deck-" + hashlib.sha256(identity.encode()).hexdigest()[:KEY_LENGTH]
-        arguments = (*self.program, *job.arguments)
-        return Request(
-            key, arguments, job.outputs, self.timeout, dict(job.files), dependencies=self._dependencies
-        )
+        arguments = (*self.program, *job.arguments) if self.program else ()
+        return Request(key, arguments, (), self.timeout, dict(job.files), dependencies=self._dependencies)
 
     def _error(self, failure: Failure) -> StudyError:
         """In the solver's own words, if it has any."""
@@ -131,14 +201,16 @@ class DeckSolver:
         complaint = deck.complaint(folder.work, folder.log.read_text(errors="replace"))
         if complaint is None:
             return failure.error(f"on {deck.files[0]}")
-        kind = TooManyModesError if deck.too_many_modes in complaint else InputError
         name = Path(self.program[0]).name
-        return kind(f"{deck.files[0]}: {name} cannot solve it: {complaint} (see {failure.log})")
+        return solver_error(
+            deck, complaint, f"{deck.files[0]}: {name} cannot solve it: {complaint} (see {failure.log})"
+        )
 
     @cached_property
     def _dependencies(self) -> tuple[Dependency, ...]:
         """What the program's words name. The deck's includes are among a run's inputs."""
-        return tuple(find_dependencies({}, self.program, any_work_folder(self.where.cache)))
+        work = any_work_folder(self.where.cache)
+        return tuple(find_dependencies({}, self.program, work)) if self.program else ()
 
     @cached_property
     def _round_off_hz(self) -> float:

@@ -11,7 +11,7 @@ from frfupdate.core.parameters import ParameterSpace
 from frfupdate.models.approximation import Approximation, Disagreement
 from frfupdate.models.logarithmic import model_of
 from frfupdate.models.system import System
-from frfupdate.solvers.deck.by_modes import linearized
+from frfupdate.solvers.deck.by_modes import is_within_step, linearized, neighbours
 from frfupdate.solvers.deck.routes import many_modes, modes_in_band
 from frfupdate.solvers.deck.solver import DeckSolver
 
@@ -43,6 +43,7 @@ class SolvedDeck(Approximation):
             many_modes(solver, space, space.named(space.initial))  # from the cache, and counted already
             self._shared_runs = len(solver.used)
         self._error = np.inf
+        self._base = space.named(space.initial)  # the values about which the modes were linearized
 
     def confirm(self, values: np.ndarray, disagreement: Disagreement) -> bool:
         named = self._space.named(values)
@@ -57,8 +58,11 @@ class SolvedDeck(Approximation):
             if self._error <= _EXPORT_TOLERANCE:
                 return True
             self._matrices = None
-        modes = many_modes(self._solver, self._space, named)
-        self.confirmed = self._at_sensors(linearized(self._solver, ParameterSpace(()), named, modes))
+        # Far from the base, the solver seldom agrees, and the next base is then here.
+        is_near = is_within_step(self._solver, self._space, self._base, named)
+        likely = [] if is_near else neighbours(self._solver, self._space, named)
+        modes, count = many_modes(self._solver, self._space, named, likely)
+        self.confirmed = self._at_sensors(linearized(self._solver, ParameterSpace(()), named, modes, count))
         self._error = self._error_of(self.system, values, modes)
         return self._error <= TOLERANCE
 
@@ -67,16 +71,15 @@ class SolvedDeck(Approximation):
             was_misleading = self._matrices.improve(values)
             self.system = self._matrices.system
             return was_misleading
-        named = self._space.named(values)
-        modes = many_modes(self._solver, self._space, named)
-        self.system = self._at_sensors(linearized(self._solver, self._space, named, modes))
+        self._base = self._space.named(values)
+        solved = many_modes(self._solver, self._space, self._base)
+        self.system = self._at_sensors(linearized(self._solver, self._space, self._base, *solved))
         return self._error > _NEEDS_NEW_SEARCH
 
     def notes(self) -> Notes:
-        program = self._solver.model.deck.program
         runs = self._first_runs + len(self._solver.used) - self._shared_runs
         route = "modes" if self._matrices is None else "matrices"
-        method = [("Solver runs", f"{runs} of {program}, by its {route}")]
+        method = [("Solver runs", f"{runs}, by the solver's {route}")]
         if np.isfinite(self._error):
             error = f"The solver's frequencies of the updated deck agree to {100 * self._error:.2g} %"
             method.append(("Confirmation", error))

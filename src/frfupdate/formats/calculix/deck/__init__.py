@@ -1,1 +1,1 @@
-"""A deck of keywords, and the jobs that CalculiX runs for it."""
+"""CalculiX as the solver of a deck of keywords: what it gets right, and its jobs."""

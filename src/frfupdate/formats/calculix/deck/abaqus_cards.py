@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
+from frfupdate.formats.abaqus.fields import Field, cells, field_count, name_of, option, place, real
 from frfupdate.formats.abaqus.keywords import DataLine, Keyword
+from frfupdate.formats.abaqus.sections import spring_dofs
+from frfupdate.formats.abaqus.steps import Outline, is_loading
 from frfupdate.formats.calculix.deck.accepted import LOAD_TYPES, Card, card_of, forms_of, has_no_effect
-from frfupdate.formats.calculix.deck.fields import Field, cells, field_count, name_of, option, place, real
 from frfupdate.formats.calculix.deck.refusals import native_obstacles, title, unusable
-from frfupdate.formats.calculix.deck.sections import spring_dofs
-from frfupdate.formats.calculix.deck.steps import Outline, is_loading
 from frfupdate.formats.common.deck_obstacles import Obstacle
 from frfupdate.formats.common.text import shown
 

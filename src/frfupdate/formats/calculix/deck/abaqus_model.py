@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from frfupdate.formats.abaqus.elements import element_kind
+from frfupdate.formats.abaqus.fields import cells, field_count, name_of, option
 from frfupdate.formats.abaqus.keywords import Keyword
-from frfupdate.formats.calculix.deck.fields import cells, field_count, name_of, option
-from frfupdate.formats.calculix.deck.geometry import element_kind
+from frfupdate.formats.abaqus.model import Model
+from frfupdate.formats.abaqus.steps import Outline, held_nodes
 from frfupdate.formats.calculix.deck.locking import locking_obstacles
-from frfupdate.formats.calculix.deck.model import Model
 from frfupdate.formats.calculix.deck.refusals import unusable
-from frfupdate.formats.calculix.deck.steps import Outline, held_nodes
 from frfupdate.formats.calculix.deck.surfaces import SHELL_FACES, SOLID_FACES, Surfaces, members
 from frfupdate.formats.common.deck_obstacles import Obstacle
 from frfupdate.formats.common.deck_properties import Material, Section
@@ -62,7 +62,7 @@ def _of_elements(keywords: Sequence[Keyword], model: Model) -> Iterator[Obstacle
         if sum(map(field_count, keyword.data)) > table.size:
             remedy = "CalculiX ignores them; give a beam's direction in its section, and remove them"
             yield _found(keyword, f"{kind} elements with further nodes", remedy)
-        if element_kind(keyword)[1] == "beam" and np.isin(table[:, 1:], continuum).any():
+        if "beam" in (element_kind(keyword) or ()) and np.isin(table[:, 1:], continuum).any():
             remedy = "CalculiX makes such joints too stiff; model the beams as shells or solids"
             yield _found(keyword, "beams that share nodes with shells or solids", remedy)
         if kind in ("SPRING1", "SPRING2") and np.isin(table[:, 1:], transformed).any():
@@ -172,7 +172,7 @@ def _of_rigid_links(kept: Outline, model: Model, surfaces: Surfaces) -> Iterator
     if not links:
         return
     with_rotations = _nodes_of(model, "shell", "beam")
-    held_in_rotation = held_nodes(kept, model.node_sets, (4, 5, 6))
+    held_in_rotation = held_nodes(kept, model.scopes[-1], model.node_sets, (4, 5, 6), [])
     transformed = _transformed(kept.keywords, model)
     references = [members(option(link, "REFNODE"), model.node_sets) for link in links]
     followers = [

@@ -7,8 +7,8 @@ docs/decks-abaqus.md is written from it.
 from functools import cache
 from typing import NamedTuple
 
+from frfupdate.formats.abaqus.fields import name_of, option
 from frfupdate.formats.abaqus.keywords import Keyword
-from frfupdate.formats.calculix.deck.fields import name_of, option
 
 TESTED_VERSIONS = ("2.20", "2.23")
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from frfupdate.core.mesh import Mesh
-from frfupdate.formats.calculix.deck.fields import Field, first_line, option
-from frfupdate.formats.calculix.deck.model import Model
+from frfupdate.formats.abaqus.fields import Field, first_line, option
+from frfupdate.formats.abaqus.model import Model
 from frfupdate.formats.common.deck_obstacles import Obstacle
 
 # The limits of the ratios are where square plates and rings came out 3 to 4 % too high in their lowest modes.

@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from frfupdate.formats.abaqus.deck import AbaqusDeck
+from frfupdate.formats.abaqus.fields import cells, name_of, option, real
 from frfupdate.formats.abaqus.keywords import DataLine, Keyword
 from frfupdate.formats.calculix.deck.accepted import TESTED_VERSIONS
-from frfupdate.formats.calculix.deck.fields import cells, name_of, option, real
 from frfupdate.formats.calculix.deck.surfaces import SHELL_FACES, Surfaces
 from frfupdate.formats.common.text import read_text
 
-TOO_MANY_MODES = "*ERROR in d[n,s]aupd: info=-3"
+TOO_MANY_MODES = AbaqusDeck.too_many_modes
+_UNKNOWN_KEYWORD = re.compile(r"\*WARNING reading the input (?:file|deck)\. Card image:\s+(\*.*)")
 # A message runs on over indented lines.
 _ERROR = re.compile(r"\*ERROR.*(?:\n {2,}(?!\*)\S.*){0,4}")
 _WARNING = re.compile(r"\*WARNING.*(?:\n {2,}(?!\*)\S.*){0,5}")
@@ -65,8 +67,10 @@ def read_ties(keywords: Sequence[Keyword], surfaces: Surfaces) -> list[Tie]:
     return ties
 
 
-def error(log: str, listing: Path) -> str | None:
-    """Why the run failed, if it did."""
+def error(log: str, listing: Path, is_native: bool) -> str | None:
+    """Why the run failed, if it did. In a deck for Abaqus, what CalculiX skips is known not to matter."""
+    if is_native and (unknown := _UNKNOWN_KEYWORD.search(log)):
+        return f"CalculiX does not know {unknown[1].strip():.60}, and would solve the model without it"
     found = _ERROR.search(log)
     if found is None:
         # In a file, the lines of its C and its Fortran code come out of order, so the listing is read too.

@@ -15,8 +15,8 @@ from frfupdate.core.frf import TRANSLATIONS, Dof
 from frfupdate.core.labels import Labels
 from frfupdate.core.mesh import Mesh
 from frfupdate.errors import InputError
-from frfupdate.formats.calculix.deck.editing import unused_name
-from frfupdate.formats.calculix.deck.fields import written
+from frfupdate.formats.abaqus.editing import unused_name
+from frfupdate.formats.abaqus.fields import written
 from frfupdate.formats.calculix.dofs import read_calculix_dofs
 from frfupdate.formats.common.deck import Export
 from frfupdate.formats.common.entry_lines import read_entries

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 
+from frfupdate.formats.abaqus.fields import cells, option
 from frfupdate.formats.abaqus.keywords import Keyword
-from frfupdate.formats.calculix.deck.fields import cells, option
-from frfupdate.formats.calculix.deck.geometry import PLANE_TYPES, TYPE_NAMES
-from frfupdate.formats.calculix.deck.materials import MATERIAL_OPTIONS
-from frfupdate.formats.calculix.deck.sections import spring_dofs
-from frfupdate.formats.calculix.deck.steps import NAMED_SUPPORTS
+from frfupdate.formats.abaqus.materials import MATERIAL_OPTIONS
+from frfupdate.formats.abaqus.sections import spring_dofs
+from frfupdate.formats.abaqus.steps import NAMED_SUPPORTS
 from frfupdate.formats.common.deck_obstacles import Obstacle
 from frfupdate.formats.common.text import shown
 
+PLANE_TYPES = ("CPS", "CPE", "CAX", "B21", "T2D2")
+TYPE_NAMES = (
+    "C3D4", "C3D10", "C3D10T", "C3D6", "C3D15", "C3D8", "C3D8R", "C3D8I", "C3D20", "C3D20R", "S3", "M3D3",
+    "S6", "M3D6", "S4", "S4R", "M3D4", "M3D4R", "S8", "S8R", "M3D8", "M3D8R", "B31", "B31R", "B32", "B32R",
+    "T3D2", "T3D3", "SPRINGA", "SPRING2", "DASHPOTA", "GAPUNI", "SPRING1", "DCOUP3D", "MASS",
+)  # fmt: skip
 _ASSEMBLY = (
     "CalculiX has no parts and assemblies; in Abaqus/CAE, set 'Do not use parts and assemblies in input "
     "files' among the model's attributes, and write the deck again"
@@ -53,6 +58,8 @@ _OTHER_KEYWORDS = """
     TEMPERATURE TIE TIMEPOINTS TRANSFORM UNCOUPLEDTEMPERATURE-DISPLACEMENT VISCO
 """
 CALCULIX_KEYWORDS = {*_OTHER_KEYWORDS.split(), *_PARAMETERS, *MATERIAL_OPTIONS}
+# These change the mesh that is read here. CalculiX itself names any other keyword that it lacks.
+_GENERATING = ("ELGEN", "NFILL", "NGEN", "PARAMETER", "SYSTEM")
 _SAY_OTHERWISE = "remove it, or say the same in CalculiX's keywords"
 
 
@@ -67,6 +74,10 @@ def unusable(keyword: Keyword) -> Obstacle | None:
     if keyword.name in _REFUSED:
         what = "parts and assemblies" if _REFUSED[keyword.name] == _ASSEMBLY else title(keyword)
         return Obstacle(what, _REFUSED[keyword.name], keyword.place)
+    if keyword.line_count > 1:
+        return Obstacle(
+            f"{title(keyword)} over two lines", "CalculiX reads only the first; join them", keyword.place
+        )
     if keyword.name == "TIE" and keyword.parameters.keys() & {"CYCLICSYMMETRY", "MULTISTAGE"}:
         return Obstacle("*TIE between sectors", _CYCLIC, keyword.place)
     if keyword.name == "ELEMENT" and option(keyword, "TYPE").startswith(PLANE_TYPES):
@@ -85,7 +96,7 @@ def native_obstacles(keyword: Keyword) -> Iterator[Obstacle]:
     """Those of one card of a deck that was written for CalculiX."""
     if obstacle := unusable(keyword):
         yield obstacle
-    elif keyword.name not in CALCULIX_KEYWORDS:
+    elif keyword.name in _GENERATING:
         remedy = f"CalculiX would solve the model without it; {_SAY_OTHERWISE}"
         yield Obstacle(title(keyword), remedy, keyword.place)
     elif keyword.name == "ELEMENT" and keyword.data and option(keyword, "TYPE") not in TYPE_NAMES:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from frfupdate.formats.abaqus.fields import cells, is_whole, name_of, option
 from frfupdate.formats.abaqus.keywords import Keyword
-from frfupdate.formats.calculix.deck.fields import cells, is_whole, name_of, option
-from frfupdate.formats.calculix.deck.model import Model
+from frfupdate.formats.abaqus.model import Model
 
 SHELL_FACES = {"SPOS", "SNEG"}
 SOLID_FACES = {"S1", "S2", "S3", "S4", "S5", "S6"}

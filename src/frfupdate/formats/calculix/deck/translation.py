@@ -8,9 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from frfupdate.formats.abaqus.keywords import DataLine, Keyword, parse_keyword
-from frfupdate.formats.calculix.deck.accepted import has_no_effect
-from frfupdate.formats.calculix.deck.fields import (
+from frfupdate.formats.abaqus.fields import (
     Field,
     cells,
     field_count,
@@ -21,11 +19,13 @@ from frfupdate.formats.calculix.deck.fields import (
     with_parameter,
     written,
 )
+from frfupdate.formats.abaqus.keywords import DataLine, Keyword, parse_keyword
+from frfupdate.formats.abaqus.model import Model
+from frfupdate.formats.abaqus.sections import NAMED_OFFSETS
+from frfupdate.formats.abaqus.steps import NAMED_SUPPORTS, Outline
+from frfupdate.formats.calculix.deck.accepted import has_no_effect
 from frfupdate.formats.calculix.deck.locking import has_curved_beams
-from frfupdate.formats.calculix.deck.model import Model
 from frfupdate.formats.calculix.deck.refusals import CALCULIX_KEYWORDS
-from frfupdate.formats.calculix.deck.sections import NAMED_OFFSETS
-from frfupdate.formats.calculix.deck.steps import NAMED_SUPPORTS, Outline
 from frfupdate.formats.calculix.deck.surfaces import SHELL_FACES, SOLID_FACES, face_label, members
 
 # A card without effect stays in the job if CalculiX reads it, which it does not with other parameters.

@@ -1,1 +1,1 @@
-"""A Nastran deck, and the jobs that MYSTRAN runs for it."""
+"""A Nastran deck: its mesh and properties, their changes, and its modal job."""

@@ -1,16 +1,17 @@
 """The cards that change when properties do."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from frfupdate.errors import InputError
 from frfupdate.formats.common.deck import Change
 from frfupdate.formats.common.deck_properties import Material, Settings, material_variants
 from frfupdate.formats.common.deck_sources import Edits, Place, Sources
 from frfupdate.formats.nastran.bulk_data import Card
 from frfupdate.formats.nastran.deck.fields import NewFields, number, with_field
-from frfupdate.formats.nastran.deck.materials import MATERIAL_CARDS
-from frfupdate.formats.nastran.deck.model import PROPERTY_CARDS, Model
+from frfupdate.formats.nastran.deck.model import Model, is_property
+from frfupdate.formats.nastran.deck.sections import SEVERAL
 
 _PROPERTY_FIELD = 1  # of an element
 
@@ -30,10 +31,7 @@ def start_of(card: Card) -> Place:
 def rewrites(changes: Sequence[Change], model: Model, cards: Sequence[Card]) -> dict[Place, Rewrite]:
     """Values change in place. For a part alone, its property and material are copied under new numbers."""
     parts = model.properties.parts(changes)
-    used = {number(card, 0) for card in cards if card.name in (*PROPERTY_CARDS, *MATERIAL_CARDS)}
-    # An element without a property's number has its own for it.
-    used |= {element for element, card in model.elements.items() if not card.text(_PROPERTY_FIELD)}
-    unused = (each for each in itertools.count(1) if each not in used)
+    unused = _unused_numbers(model, cards)
     found = []
     copies: dict[tuple[Material, Settings], int] = {}
     for material, variants in material_variants(parts).items():
@@ -59,10 +57,26 @@ def rewrites(changes: Sequence[Change], model: Model, cards: Sequence[Card]) -> 
     return {start_of(each.card): each for each in found if any(each.versions)}
 
 
+def _unused_numbers(model: Model, cards: Sequence[Card]) -> Iterator[int]:
+    """Of properties and materials, known or not.
+
+    An element without a property's number has its own for it.
+    """
+    numbered = (card for card in cards if is_property(card) or card.name.startswith("MAT"))
+    used = {text.lstrip("0") for card in numbered for text in card.fields[:: SEVERAL.get(card.name, 999)]}
+    used |= {str(element) for element, card in model.elements.items() if not card.text(_PROPERTY_FIELD)}
+    yield from (each for each in itertools.count(1) if str(each) not in used)
+
+
 def edits_for(found: Sequence[Rewrite], sources: Sources) -> Edits:
     """The user's lines with those fields changed. Copies stand before their card."""
     edits: Edits = {}
     for card, (own, *copies) in found:
+        if card.is_replicated:
+            raise InputError(
+                f"{card.place()}: this {card.name} takes part in a replication with = or *, so it cannot be "
+                "changed alone; write it and the card after it out in full"
+            )
         added = []
         for copy in copies:
             added.append(f"$ frfupdate: a copy of {card.name} {card.text(0)}, for some of its elements")

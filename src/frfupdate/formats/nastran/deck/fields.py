@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
+
 from frfupdate.formats.nastran.bulk_data import Card
 
 SMALL = 8
@@ -23,6 +25,30 @@ def number(card: Card, field: int, blank: int | None = None) -> int:
 def real(card: Card, field: int) -> float:
     """A blank is 0."""
     return card.real(field) if card.text(field) else 0.0
+
+
+def number_table(cards: Sequence[Card], fields: Sequence[int], blank: int = 0) -> np.ndarray:
+    """(card, field), as `number` reads them. A mesh has too many to read one by one."""
+    texts = _texts(cards, fields)
+    joined = "".join(texts)
+    if joined.isascii() and joined.isdigit() and max(map(len, texts)) <= SMALL:
+        numbers = [int(text) if text else blank for text in texts]
+    else:
+        numbers = [number(card, field, blank) for card in cards for field in fields]
+    return np.array(numbers, np.int64).reshape(-1, len(fields))
+
+
+def real_table(cards: Sequence[Card], fields: Sequence[int]) -> np.ndarray:
+    """(card, field), as `real` reads them. A regular mesh repeats its texts, so each is read once."""
+    texts = _texts(cards, fields)
+    first_at = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
+    values = {text: real(cards[at // len(fields)], fields[at % len(fields)]) for text, at in first_at.items()}
+    return np.array(list(map(values.__getitem__, texts))).reshape(-1, len(fields))
+
+
+def _texts(cards: Sequence[Card], fields: Sequence[int]) -> list[str]:
+    blanks = [""] * (max(fields) + 1)
+    return [padded[field] for padded in (card.fields + blanks for card in cards) for field in fields]
 
 
 def written(value: int | float, width: int) -> str:

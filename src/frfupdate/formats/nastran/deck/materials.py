@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from frfupdate.errors import InputError
 from frfupdate.formats.common.deck import Property
-from frfupdate.formats.common.deck_properties import Material, Settings
+from frfupdate.formats.common.deck_properties import FACTORS, Material, Settings
 from frfupdate.formats.nastran.bulk_data import Card
 from frfupdate.formats.nastran.deck.fields import number, real
 
@@ -18,7 +18,9 @@ _LAYOUTS: dict[str, tuple[dict[Property, int], Sequence[int], int]] = {
     "MAT2": ({}, range(1, 7), 7),
     "MAT8": ({"E1": 1, "E2": 2, "G12": 4, "G13": 5, "G23": 6}, (1, 2, 4, 5, 6), 7),
     "MAT9": ({}, range(1, 22), 22),
+    "MAT11": ({"E1": 1, "E2": 2, "E3": 3, "G12": 7, "G13": 8, "G23": 9}, (1, 2, 3, 7, 8, 9), 10),
 }
+_TABLES = ("MATT1", "MATT2", "MATT8", "MATT9", "MATT11")
 MATERIAL_CARDS = tuple(_LAYOUTS)
 
 
@@ -88,17 +90,21 @@ def moduli_of(card: Card) -> list[float]:
     return [real(card, at) for at in _LAYOUTS[card.name][1]]
 
 
-def read_materials(cards: Sequence[Card]) -> dict[int, Material[Definition]]:
-    """By their numbers."""
-    materials = {}
+def read_materials(cards: Sequence[Card], has_temperature: bool) -> dict[int, Material[Definition]]:
+    """By their numbers. At a stated temperature, a table takes the place of a material's own values."""
+    tabulated = {card.text(0) for card in cards if has_temperature and card.name in _TABLES}
+    materials: dict[int, Material[Definition]] = {}
     for card in cards:
         if card.name not in _LAYOUTS:
             continue
-        if number(card, 0) in materials:
+        if number(card, 0) in materials and materials[number(card, 0)].source.card.fields != card.fields:
             raise InputError(f"{card.place()}: defines material {card.text(0)} again; renumber or remove one")
         named, stiffness, density = _LAYOUTS[card.name]
         scaled: dict[Property, Sequence[int]] = {"stiffness_factor": stiffness, "mass_factor": (density,)}
         definition = Definition(card, named | {"density": density}, scaled)
         values: dict[Property, float] = {"density": 0.0, **definition.values()}  # a blank one is zero
-        materials[number(card, 0)] = Material(str(number(card, 0)), definition, values)
+        material = Material(str(number(card, 0)), definition, values)
+        if card.text(0) in tabulated or card.is_replicated:
+            material.values, material.unscalable = {}, set(FACTORS)
+        materials[number(card, 0)] = material
     return materials

@@ -46,9 +46,14 @@ def held_nodes(cards: Sequence[Card], chosen: int | None, nodes: np.ndarray) -> 
 
 def spc1_grids(card: Card, nodes: np.ndarray) -> list[int]:
     """A range may have gaps."""
-    if card.text(3) == "THRU":
-        return nodes[(nodes >= number(card, 2)) & (nodes <= number(card, 4))].tolist()
-    return _numbers(card, 2)
+    grids = []
+    fields = [field for field in range(2, len(card.fields)) if card.text(field)]
+    for before, field, after in zip([2, *fields], fields, [*fields[1:], len(card.fields)], strict=False):
+        if card.text(field) == "THRU":
+            grids += nodes[(nodes >= number(card, before)) & (nodes <= number(card, after))].tolist()
+        elif "THRU" not in (card.text(before), card.text(after)):
+            grids.append(number(card, field))
+    return grids
 
 
 def _numbers(card: Card, start: int) -> list[int]:

@@ -1,0 +1,1 @@
+"""`frfupdate init --model FILE --test FILE`: a commented study of the user's own files."""
