@@ -1,4 +1,4 @@
-"""Decks for Nastran and Abaqus themselves: the mesh is read, the properties are edited, and the rest stays."""
+"""Decks for Nastran and Abaqus themselves, of which only the mesh and the properties are read."""
 
 import difflib
 
@@ -234,7 +234,7 @@ def test_the_job_for_nastran_keeps_the_model_and_its_preload(tmp_path):
     assert sorted(changed_lines(BULK, job_of(deck, [2, 6]))) == sorted([
         "- ASSIGN OUTPUT2='mine.op2', UNIT=12", "- SOL 111", "+ SOL 103",
         "- TITLE = Wing", "+ TITLE = STAMP", "+ ECHO = NONE", "-   STRESS = ALL",
-        "-   METHOD = 5", "+ METHOD = 1", "+ SET 2 = 2, 6", "+ DISPLACEMENT(PRINT,PLOT) = 2",
+        "-   METHOD = 5", "+ METHOD = 1", "+ SET 3 = 2, 6", "+ DISPLACEMENT(PRINT,PLOT) = 3",
         "- SUBCASE 3", "-   METHOD = 5", "- PARAM,POST,-2", "+ PARAM,POST,-1", "+ PARAM,OUGCORD,GLOBAL",
         "+ EIGRL   1                       7               12              MASS",
     ])  # fmt: skip

@@ -71,7 +71,7 @@ def op2(path, word="<i4", name="OUGV1", subcases=(1,), shapes=SHAPES, masses=(4.
 
 @pytest.mark.parametrize("word", ["<i4", ">i4", "<i8"])
 def test_an_op2_has_global_axes_unit_mass_and_its_mesh(tmp_path, word):
-    results = read_results(op2(tmp_path / "a.op2", word))
+    results = read_results(op2(tmp_path / "a.op2", word), with_mesh=True)
     assert results.natural_hz == pytest.approx([10, 25])
     assert results.nodes.tolist() == [3, 5, 7]
     assert results.shapes[:, 2] == pytest.approx(SHAPES[:, 0] / [[2], [3]])
@@ -112,7 +112,7 @@ def test_a_damaged_op2_gives_one_clear_error(tmp_path):
         damaged[generator.integers(len(whole))] = generator.integers(256)
         (tmp_path / "damaged.op2").write_bytes(damaged)
         try:
-            assert read_results(tmp_path / "damaged.op2").shapes.shape[2] == 6
+            assert read_results(tmp_path / "damaged.op2", with_mesh=True).shapes.shape[2] == 6
         except InputError as error:
             assert "damaged.op2" in str(error)
 
@@ -222,7 +222,7 @@ def test_abaqus_prints_in_the_axes_of_a_transform(tmp_path):
     folder = folder_with(tmp_path, files)
     assert read_results(folder / "a.dat").shapes[0, 0, :3] == pytest.approx([-0.25, 0.5, 0])
     (folder / "a.inp").unlink()
-    with pytest.raises(InputError, match="axes of a .TRANSFORM"):
+    with pytest.raises(InputError, match=r"axes of a \*TRANSFORM"):
         read_results(folder / "a.dat")
 
 

@@ -28,7 +28,7 @@ def simulate(folder, results, nodes, metres, kilograms, top_hz):
     shapes = results.shapes[:, np.searchsorted(results.nodes, nodes), :3] @ TURN.T / kilograms**0.5
     shapes = shapes.reshape(len(shapes), -1)
     labels = [f"{point}{axis}+" for point in points["point"] for axis in "XYZ"]
-    hz = np.linspace(top_hz / 10, top_hz, 500)
+    hz = np.linspace(top_hz / 10, top_hz, 300)
     natural_hz = 0.97 * results.natural_hz[:, None]
     poles = -(hz**2) / (natural_hz**2 - hz**2 + 0.02j * natural_hz * hz)
     tables = []
@@ -44,14 +44,21 @@ def simulate(folder, results, nodes, metres, kilograms, top_hz):
 
 
 def assert_paired(results, count):
-    assert len(results.pairs) == count and results.pairs["mac"].min() > 0.98
-    assert results.pairs["model_hz"].to_numpy() == pytest.approx(results.pairs["test_hz"] / 0.97, rel=2e-3)
+    assert len(results.pairs) == count and results.pairs["mac_initial"].min() > 0.98
+    assert results.pairs["initial_hz"].to_numpy() == pytest.approx(results.pairs["test_hz"] / 0.97, rel=2e-3)
     assert len(results.faces) and len(results.shapes)
 
 
 def test_from_an_op2_and_a_test_to_a_check(tmp_path, test_data):
     path = test_data / "solvers/pyNastran/mode_solid_shell_bar.op2"
-    simulate(tmp_path, read_results(path), np.array([13, 9, 12, 5, 8, 1, 3, 15, 17, 20]), 0.0254, SLINCH, 150)
+    simulate(
+        tmp_path,
+        read_results(path, with_mesh=True),
+        np.array([13, 9, 12, 5, 8, 1, 3, 15, 17, 20]),
+        0.0254,
+        SLINCH,
+        150,
+    )
     frfupdate("init", ".", "--model", path, "--test", "test.csv", "--geometry", "points.csv", cwd=tmp_path)
     frfupdate("check", tmp_path / "study.yaml")
     assert_paired(Results.open(tmp_path / "results/check"), 3)
@@ -63,7 +70,7 @@ def test_from_an_op2_and_a_test_to_a_check(tmp_path, test_data):
 @pytest.mark.skipif(not importlib.util.find_spec("ansys"), reason="the extra is not installed")
 def test_from_an_rst_and_a_test_to_a_check_and_a_study_for_ansys(tmp_path, test_data):
     path = test_data / "solvers/pymapdl-reader/beam_modal_cantilever.rst"
-    results = read_results(path)
+    results = read_results(path, with_mesh=True)
     x, y, z = results.mesh.places.T
     on_edges = results.mesh.nodes[(x % 1 == 0) & (y % 1 == 0) & (z % 1 == 0) & (z > 0)]
     simulate(tmp_path, results, on_edges[np.argsort(-z[results.mesh.rows(on_edges)])], 1.0, 1.0, 200)

@@ -1,6 +1,9 @@
 """A user's deck of either dialect, which its content tells."""
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from frfupdate.errors import InputError
@@ -36,9 +39,22 @@ def read_deck(path: Path, solver: str | None = None) -> Deck:
         check_size(path, lambda file: keywords.include_statements(file, path.parent))
     else:
         check_size(path, lambda file: bulk_data.include_statements(file, path))
-    if solver is None or any(name in solver for name in _FREE_SOLVERS[free]):
-        return free(path, is_native=solver is not None)
-    return owners(path, solver)
+    with _without_collecting():
+        if solver is None or any(name in solver for name in _FREE_SOLVERS[free]):
+            return free(path, is_native=solver is not None)
+        return owners(path, solver)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A mesh is millions of small objects that all stay. Searching them for garbage doubles the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def dialect_of(

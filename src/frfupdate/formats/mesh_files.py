@@ -21,7 +21,7 @@ class MeshFile(NamedTuple):
 def read_mesh_file(path: Path) -> MeshFile:
     """A deck needs no materials, and may hold any cards."""
     if result_format(path):
-        mesh = read_as_stored(path).mesh
+        mesh = read_as_stored(path, with_mesh=True).mesh
         if mesh is None:
             raise InputError(f"{path}: has no mesh; name the deck instead")
         return MeshFile(mesh)

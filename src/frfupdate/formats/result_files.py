@@ -75,12 +75,14 @@ def _deck_files(deck: Path | None) -> list[Path]:
     return []
 
 
-def read_as_stored(path: Path, case: int | None = None, deck: Deck | None = None) -> SolverModes:
+def read_as_stored(
+    path: Path, case: int | None = None, deck: Deck | None = None, with_mesh: bool = False
+) -> SolverModes:
     """At unit modal mass, but perhaps in the nodes' own axes. `case` is a subcase or a step."""
     match result_format(path):
         case "op2":
             listing = beside(path, (".f06",)) or path.with_suffix(".f06")
-            modes = read_op2(path, case, partial(eigenvalue_table, listing))
+            modes = read_op2(path, case, partial(eigenvalue_table, listing), with_mesh)
             return replace(modes, program=program_of(listing) or modes.program)
         case "f06":
             return read_f06(path, case)
@@ -93,12 +95,14 @@ def read_as_stored(path: Path, case: int | None = None, deck: Deck | None = None
     return SolverModes.of("the program that wrote this table", read_mode_table(path))
 
 
-def read_results(path: Path, case: int | None = None, deck: Deck | None = None) -> SolverModes:
+def read_results(
+    path: Path, case: int | None = None, deck: Deck | None = None, with_mesh: bool = False
+) -> SolverModes:
     """In global axes.
 
     Where only the deck can tell the nodes' axes, and none is given, the one beside serves.
     """
-    modes = read_as_stored(path, case, deck)
+    modes = read_as_stored(path, case, deck, with_mesh)
     if not modes.in_own_axes:
         return modes
     if deck is None and (found := deck_beside(path)):

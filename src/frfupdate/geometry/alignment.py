@@ -1,5 +1,6 @@
 """Decides how a test's axes lie in the model's, or says why that cannot be decided."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from frfupdate.geometry import requests
 from frfupdate.geometry.field import Field
 from frfupdate.geometry.fit import NEAR, Fit
 from frfupdate.geometry.poses import IDENTITY, best_fit, spread_out, widest_triangle
-from frfupdate.geometry.search import Found, allowed_play, refined, search
+from frfupdate.geometry.search import Found, allowed_play, best_by, refined, search
 from frfupdate.geometry.triangles import length
 from frfupdate.geometry.unit_errors import UNIT_ERRORS
 
@@ -26,6 +27,7 @@ _TINY_SPAN = 0.05  # of the model's size: points so close together fit anywhere,
 _USUAL_SPANS = (0.25, 1.1)
 _LOOSE = 0.6  # of the play at which a pose is refused
 _TELLING_POINTS = 4  # fewer fit most bodies in some pose
+_TELLING_MAC = 0.8  # the least at which modes are usually taken as correlated
 _MIRROR = np.array([1.0, 1.0, -1.0])
 
 
@@ -44,6 +46,7 @@ class Aligner:
     fit: Fit
     numbers: list[int]
     source: str
+    mean_mac: Callable[[np.ndarray], float] | None = None  # in a pose, where the model's modes are known
 
     def align(self) -> Alignment:
         """Take the points as they stand, or by their anchors, or by a search. Raises InputError."""
@@ -74,6 +77,8 @@ class Aligner:
             self._refuse_wrong_unit()
             raise requests.no_fit(self.source, fit, self.numbers, found.pose, self._span)
         if not self._is_unique(found):
+            if self.mean_mac and (by_modes := best_by(fit, found, self.mean_mac))[1] >= _TELLING_MAC:
+                return self._by_modes(*by_modes)
             how = "in several poses" if len(found.rivals) else "but can slide or turn on it"
             raise self._request([found.pose, *found.rivals[:1]], how)
         return self._searched(found)
@@ -132,6 +137,14 @@ class Aligner:
         if self._believable(far):
             return Alignment(better, f"{method} and settled on the model's surface.")
         return Alignment(pose, f"{method}.")
+
+    def _by_modes(self, pose: np.ndarray, mac: float) -> Alignment:
+        message = (
+            "The points fit the model's surface in several poses. The one in which the shapes agree best was "
+            f"taken, with a mean MAC of {mac:.2f}; to be sure of it, give three points under `test.align`."
+        )
+        method = "The test's points were aligned by a search, and by the MAC among the poses that fit."
+        return Alignment(pose, method, (Finding(UNCONFIRMED_AXES, self.source, message),))
 
     def _searched(self, found: Found) -> Alignment:
         degrees = np.degrees(Rotation.from_matrix(found.pose[:, :3]).magnitude())

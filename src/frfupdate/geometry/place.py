@@ -1,6 +1,6 @@
 """Puts a test's points on a mesh, and expresses their sensors in its DOFs."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,12 +60,18 @@ class Placement:
 
 
 def place(
-    mesh: Mesh, points: Points, dofs: Collection[Dof], align: Align, position: float | None
+    mesh: Mesh,
+    points: Points,
+    dofs: Collection[Dof],
+    align: Align,
+    position: float | None,
+    mean_mac: Callable[[Sequence[Sensor]], float] | None = None,
 ) -> Placement:
     """Align the points that `dofs` name with a mesh in m, and interpolate their motion. Raises InputError.
 
     `align` gives some points a node or a place on the model. `position` is the standard deviation of a
-    point's place; by default it is relative to the model's size.
+    point's place; by default it is relative to the model's size. `mean_mac` compares the test with the
+    model's modes as some sensors see them, and decides among poses that fit the mesh equally.
     """
     used = {dof.unsigned for dof in dofs}
     numbers = sorted({dof.node for dof in used})
@@ -75,23 +81,29 @@ def place(
         position = _USUAL_POSITION * body.size
     scatter = float(np.hypot(position, _ROUGHNESS * body.size))
     fit = Fit(body, points.places[rows], find_anchors(body, points, align, NEAR * scatter), scatter)
-    pose, method, findings = Aligner(fit, numbers, points.source).align()
+    reach = 2 * position + _TIE * body.size
 
-    sensors: list[Sensor] = []
-    placed = []
-    twisted: list[Dof] = []
-    all_axes = points.axes[rows] @ pose[:, :3].T
-    for number, spot, axes in zip(numbers, moved(pose, fit.places), all_axes, strict=True):
-        measured = [Dof(number, direction) in used for direction in TRANSLATIONS]
-        site = project(body, spot, axes[measured], 2 * position + _TIE * body.size)
-        motion = motion_at(body, site)
-        sensors += _sensors(body, number, axes, motion)
-        if motion.unknown_twist is not None:
-            twisted += _feeling_twist(number, axes, motion.unknown_twist, site.lever, 2 * scatter)
-        x, y, z = spot.tolist()
-        x_axis, y_axis, z_axis = map(tuple, axes.tolist())
-        placed.append(PlacedPoint(number, x, y, z, site.gap, (x_axis, y_axis, z_axis)))
+    def in_pose(pose: np.ndarray) -> tuple[list[Sensor], list[PlacedPoint], list[Dof]]:
+        """The sensors, the points, and the DOFs that would feel a twist which the model lacks."""
+        sensors: list[Sensor] = []
+        placed = []
+        twisted: list[Dof] = []
+        all_axes = points.axes[rows] @ pose[:, :3].T
+        for number, spot, axes in zip(numbers, moved(pose, fit.places), all_axes, strict=True):
+            measured = [Dof(number, direction) in used for direction in TRANSLATIONS]
+            site = project(body, spot, axes[measured], reach)
+            motion = motion_at(body, site)
+            sensors += _sensors(body, number, axes, motion)
+            if motion.unknown_twist is not None:
+                twisted += _feeling_twist(number, axes, motion.unknown_twist, site.lever, 2 * scatter)
+            x, y, z = spot.tolist()
+            x_axis, y_axis, z_axis = map(tuple, axes.tolist())
+            placed.append(PlacedPoint(number, x, y, z, site.gap, (x_axis, y_axis, z_axis)))
+        return sensors, placed, twisted
 
+    judge = None if mean_mac is None else lambda pose: mean_mac(in_pose(pose)[0])
+    pose, method, findings = Aligner(fit, numbers, points.source, judge).align()
+    sensors, placed, twisted = in_pose(pose)
     findings += _far_points(points.source, placed, fit)
     _refuse_missing(used, sensors)
     findings += _unknown_twist(sorted(used.intersection(twisted)))

@@ -1,5 +1,6 @@
 """The pose that puts a test's points on a body best, and the others that do about as well."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _SHAKEN = 4  # of the best finalists
 _PUSH = 2.5  # times the allowed play, so that too much shows even if it is all to one side
 _RIVAL_COST = 12.0  # a pose that costs this much more is 400 times less likely
 _PLAY_COST = 4.0  # two standard deviations
+_LEAST_GAIN = 1e-3  # of a score from 0 to 1, such as a MAC, which noise moves by as much
 _SAME_SIZES = 0.05  # poses that differ by less than this share of the body's size, and the scatter, are one
 
 
@@ -80,17 +82,42 @@ def centred(fit: Fit, poses: np.ndarray) -> tuple[np.ndarray, float]:
     fine = _thinned(fit, _FINE_POINTS)
     reached = [poses]
     for pose in poses[_distinct(fit, poses, np.arange(len(poses)), _SHAKEN, 2 * fit.scatter)]:
-        enough = float(fine.costs(pose)) + _PLAY_COST
-        limits, costs = fine.descend(
-            fine.pushed(pose, _PUSH * allowed_play(fit)), 2 * _FINE_STEPS, enough=enough
-        )
-        reached.append(limits[costs <= enough])
+        reached.append(_as_good(fine, pose, _PUSH * allowed_play(fit), float(fine.costs(pose)) + _PLAY_COST))
     limits = np.concatenate(reached)
     placed = moved(limits, fit.marks)
     middle = best_fit(fit.marks, (placed.min(axis=0) + placed.max(axis=0)) / 2)
     if fit.far(middle) > fit.far(poses[0]):
         middle = poses[0]
     return middle, float(fit.apart(limits, middle).max())
+
+
+def best_by(fit: Fit, found: Found, score: Callable[[np.ndarray], float]) -> tuple[np.ndarray, float]:
+    """Of the poses that fit the body about equally, the one with the highest score, and that score.
+
+    The best of the unlike ones is then moved within its play, by a pattern search with halving steps.
+    """
+    poses = np.concatenate([found.pose[None], found.rivals])
+    poses = poses[_distinct(fit, poses, np.arange(len(poses)), _FINALISTS, allowed_play(fit))]
+    scores = list(map(score, poses))
+    best, highest = poses[np.argmax(scores)], max(scores)
+    fine = _thinned(fit, _FINE_POINTS)
+    enough = float(fine.costs(best)) + _PLAY_COST
+    step = _PUSH * allowed_play(fit)
+    while step > fit.scatter:
+        moves = _as_good(fine, best, step, enough)
+        moves = moves[fit.apart(moves, best) > step / 2]
+        scores = list(map(score, moves))
+        if max(scores, default=0) > highest + _LEAST_GAIN:
+            best, highest = moves[np.argmax(scores)], max(scores)
+        else:
+            step /= 2
+    return best, highest
+
+
+def _as_good(fit: Fit, pose: np.ndarray, push: float, enough: float) -> np.ndarray:
+    """Where a pose comes to rest when it is pushed each way, if it costs no more than `enough` there."""
+    limits, costs = fit.descend(fit.pushed(pose, push), 2 * _FINE_STEPS, enough=enough)
+    return limits[costs <= enough]
 
 
 def _rival_limit(fit: Fit, best: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """`kind: modes`: a solver's result file as the model, which can be correlated with a test but not updated."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
@@ -13,12 +14,14 @@ from frfupdate.core.layout import Layout
 from frfupdate.core.mesh import Mesh
 from frfupdate.core.modes import ModeSet
 from frfupdate.core.notes import COMPUTED_BY, Notes
+from frfupdate.core.sensors import Sensor
 from frfupdate.core.study_fields import File, known_units
 from frfupdate.core.units import unit_system
 from frfupdate.errors import InputError
 from frfupdate.formats.common.solver_modes import SolverModes
 from frfupdate.formats.mesh_files import read_mesh_file
 from frfupdate.formats.result_files import deck_beside, read_results
+from frfupdate.modal.pairing import pair_modes, visible_modes
 from frfupdate.models.damping_section import DampingSection
 from frfupdate.models.model_section import AnyModel
 from frfupdate.models.system import System
@@ -57,7 +60,7 @@ class StoredModel(NamedTuple):
         """The study's file names are relative to `folder`."""
         path = folder / model.file
         named = read_mesh_file(folder / model.mesh) if model.mesh else None
-        results = read_results(path, model.case, named and named.deck)
+        results = read_results(path, model.case, named and named.deck, with_mesh=named is None)
         require_shapes(results, path)
         if named is None and results.mesh is None and (beside := deck_beside(path)):
             named = read_mesh_file(beside)
@@ -86,6 +89,19 @@ class StoredModel(NamedTuple):
         read = _read_dofs(layout)
         modes = self.results.at(np.append(further_nodes, [dof.node for dof in read]).astype(np.int64))
         return usable_modes(modes, read, unit_system(self.model.units), layout, Path(self.model.file))
+
+    def mean_mac(self, tests: Sequence[ModeSet], sensors: Sequence[Sensor]) -> float:
+        """Of the measured modes with their partners, over as many as could be paired."""
+        modes = self.results.at(np.array([dof.node for sensor in sensors for dof in sensor.dofs], np.int64))
+        modes = modes.by_magnitude().in_si(unit_system(self.model.units))
+        by_label = {sensor.label: sensor for sensor in sensors}
+        total = count = 0.0
+        for test in tests:
+            if test.dofs and by_label.keys() >= set(test.dofs):
+                seen = modes.at([by_label[dof] for dof in test.dofs])
+                total += pair_modes(test, seen).mac.sum()
+                count += min(len(test.natural_hz), len(visible_modes(seen, np.inf)))
+        return total / max(count, 1)
 
     def system(self, layout: Layout) -> System:
         """In modal coordinates."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ from frfupdate.models.structure.from_section import describe
 from frfupdate.solvers.deck.checks import check_units, deck_findings
 from frfupdate.solvers.deck.properties import parametrize
 from frfupdate.solvers.stored_modes import StoredModel
+from frfupdate.stages.identify import identify
 from frfupdate.stages.measure import measure
 from frfupdate.stages.model_mesh import read_model_mesh
 from frfupdate.study.model import ModelSection
@@ -64,12 +66,15 @@ def place_test(
         return layout
     conditions = setup.conditions
     findings: tuple[Finding, ...] = ()
+    mean_mac = None
     if model.kind == "modes":
         stored = StoredModel.read(model, folder)
         if stored.mesh is None and not (conditions and conditions.geometry):
             return layout
         mesh = stored.require_mesh()
         maybe_absent = mesh.nodes
+        test_modes = cache(lambda: setup.test(identify(setup.fit, measured)).mode_sets)
+        mean_mac = lambda sensors: stored.mean_mac(test_modes(), sensors)  # noqa: E731
     else:
         mesh, findings, maybe_absent = _mesh(model, initial, folder)
     dofs = measured_dofs(layout.grids)
@@ -80,7 +85,7 @@ def place_test(
     # Findings name the file as the study does, so that they are the same wherever it lies.
     geometry = replace(read_points(folder / conditions.geometry), source=conditions.geometry)
     _require_points(setup, geometry.numbers, f"{conditions.geometry} has no point")
-    placed = place(mesh, geometry, dofs, conditions.align, conditions.position)
+    placed = place(mesh, geometry, dofs, conditions.align, conditions.position, mean_mac)
     points = [
         Point(each.point, (each.x, each.y, each.z), round(each.gap, _GAP_DECIMALS), each.axes)
         for each in placed.points

@@ -108,7 +108,7 @@ def test_by_hand_wrong_results_are_named_and_the_right_ones_give_the_update(tmp_
         (None, "missing"),
     ):
         first.write_bytes(spoilt) if spoilt else first.unlink()
-        with pytest.raises(WaitingForSolver, match=rf"{first.stem}\.op2 .*{cause}"):
+        with pytest.raises(WaitingForSolver, match=rf"{first.stem}\.op2.*{cause}"):
             api.update(study)
     first.write_bytes(files[first])
     batches = 1
@@ -121,7 +121,7 @@ def test_by_hand_wrong_results_are_named_and_the_right_ones_give_the_update(tmp_
             assert batches <= 3
             solve(tmp_path, "mystran")
     assert results.values["E"] == pytest.approx(0.81 * 210e9, rel=0.006)
-    assert not list(tmp_path.glob("results/to_solve/*.OP2"))
+    assert not first.exists() and (first.parent / "done" / first.name).exists()
 
 
 @needs_ccx

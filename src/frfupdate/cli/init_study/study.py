@@ -90,7 +90,7 @@ def _require_absent(folder: Path, *names: str) -> None:
 def _of_results(path: Path, case: int | None, test: TestLines, named: Named) -> dict[str, ModelLines]:
     """A study for a check and, for ANSYS, another for an update."""
     deck_path = deck_beside(path)
-    results = read_results(path, case)
+    results = read_results(path, case, with_mesh=True)
     require_shapes(results, path)
     mesh, deck = read_mesh_file(deck_path) if deck_path and results.mesh is None else (results.mesh, None)
     materials = materials_of(deck) if deck else np.array(list(results.materials.values()))

@@ -9,7 +9,9 @@ import numpy as np
 
 from frfupdate.diagnostics.candidates.lines import inline
 from frfupdate.errors import InputError
+from frfupdate.experiment.fit_section import FitSection
 from frfupdate.experiment.measured import Measured
+from frfupdate.experiment.measurements.ambient_section import AmbientRecord
 from frfupdate.experiment.measurements.frf_section import MeasurementFile
 from frfupdate.experiment.measurements.mode_section import MeasuredModes
 from frfupdate.experiment.measurements.record_section import RecordFiles, TimeRecords
@@ -21,6 +23,7 @@ from frfupdate.formats.mode_files import holds_measured_modes
 from frfupdate.formats.point_files import carries_axes, read_points
 from frfupdate.formats.record_files import read_recordings
 from frfupdate.modal.identification import identify
+from frfupdate.stages.identify_ambient import identify_ambient
 from frfupdate.stages.measure import measure
 
 _MOST_MODES = 12  # in the band that a study starts with
@@ -28,6 +31,10 @@ _BELOW_FIRST_MODE = 0.5
 _ABOVE_LAST_MODE = 1.1
 _HINTS = {
     "file": ["    # quantity: accelerance  # if the file does not say"],
+    "ambient": [
+        "    # rate: 256  # samples per second, if the file does not say",
+        "    # columns: [1Z+, 2Z+]",
+    ],
     "records": [
         "    # rate: 2048  # samples per second, if the file does not say",
         "    # columns: [force 1Z, 2Z]",
@@ -51,7 +58,11 @@ def describe_test(test: Path, geometry: Path | None, named: Callable[[Path], str
     band: list[float] = []
     has_damping, to_do = False, ""
     try:
-        band, has_damping = _band(measure([entry], Path(), geometry is not None and carries_axes(geometry)))
+        own_axes = geometry is not None and carries_axes(geometry)
+        ambient = identify_ambient(
+            [entry] if isinstance(entry, AmbientRecord) else [], FitSection(), Path(), own_axes
+        )
+        band, has_damping = _band(measure([entry], Path(), own_axes, ambient=ambient))
     except InputError as error:
         to_do = f"\nIt needs one edit first. {error}"
     lines = [
@@ -85,6 +96,11 @@ def _entry(test: Path) -> tuple[str, Measurement]:
         with suppress(InputError):
             read_recordings(test, RecordHints())
             return "records", TimeRecords(records=[RecordFiles(file=name)])
+        with suppress(InputError):
+            (first, *_) = read_recordings(test, RecordHints(role="response", is_ambient=True))
+            # A table of FRFs that lacks a column has no time, and must get the error of its own kind.
+            if first.rate or test.suffix.lower() == ".npy":
+                return "ambient", AmbientRecord(ambient=name)
     return "file", MeasurementFile(file=name)
 
 

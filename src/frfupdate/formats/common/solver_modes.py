@@ -100,7 +100,7 @@ def scale_to_unit_mass(path: Path, shapes: np.ndarray, masses: np.ndarray | None
             )
     elif not (masses > 0).all():
         raise InputError(f"{path}: has a mode without generalized mass; check that the model has mass")
-    else:
+    elif not np.allclose(masses, 1, rtol=0, atol=1e-6):
         shapes /= np.sqrt(masses).astype(shapes.dtype)[:, None, None]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +18,15 @@ _DATA_END = 72
 _LINE_END = 80
 _SMALL_FIELDS = 8
 _LARGE_FIELDS = 4
+_WIDTHS = (8, 16)  # of small fields, and of large ones
+_COLUMNS = [
+    itemgetter(*(slice(at, at + width) for at in range(_DATA_START, _DATA_END, width))) for width in _WIDTHS
+]
+# Two whole numbers touch by right only where one of them fills its field.
+_ACROSS_A_BORDER = [
+    re.compile(rf"(?:.{{{width}}})* [ \d]{{{width - 2}}}\d\d(?:\d{{0,{width - 2}}}$|[ \d]{{{width - 2}}} )")
+    for width in _WIDTHS
+]
 _MAX_DIGITS = 16
 # A punched DMIG value fills its large field to this column.
 _PUNCHED_LINE_LENGTH = 56
@@ -27,7 +37,7 @@ _SIMILAR_CARDS = ("DMIGOUT", "DMIGROT", "DMIGMOD", "DMIGNAME", "DMIGOUT*", "DMIG
 
 _INCLUDE = re.compile(r"[ \t]*INCLUDE(?=[\s'\",]|$)[\s,]*(.*)", re.IGNORECASE)
 _MAX_NAME_LINES = 50
-_LARGEST_REAL = 1e50  # whose sixth power is still a number, as the norm of a double cross product needs
+LARGEST_REAL = 1e50  # whose sixth power is still a number, as the norm of a double cross product needs
 
 NumberedLines = Iterator[tuple[int, str]]
 
@@ -74,8 +84,8 @@ class Card(NamedTuple):
             value = fortran_float(self.text(field))
         except ValueError:
             raise self.error(field, "a number") from None
-        if abs(value) > _LARGEST_REAL:
-            raise self.error(field, f"a finite number of at most {_LARGEST_REAL:g}")
+        if abs(value) > LARGEST_REAL:
+            raise self.error(field, f"a finite number of at most {LARGEST_REAL:g}")
         return value
 
 
@@ -129,6 +139,8 @@ class _Marks:
     def check(self, head: str, line: str, path: Path, number: int) -> bool:
         """Take the next line, whose first field is `head`, and say whether it repeats the last one's mark."""
         expected, place = self._last
+        if not expected and len(line) <= _DATA_END and head[:1] not in "+*" and "," not in line:
+            return False  # as most lines of a mesh do
         is_continuation = head[:1] in "+*"
         start = head[1:].strip() if is_continuation else ""
         if expected and (not is_continuation or start not in ("", expected)):
@@ -173,7 +185,8 @@ def _cards(path: Path, stack: IncludeStack, marks: _Marks, first_line: int = 1) 
         head, cells = _free_fields(line) if "," in line else _fixed_fields(line)
         repeats_mark = marks.check(head, line, path, number)
         if head and head[0] not in "+*":
-            _check_name(head, card, line, path, number)
+            if card is None or head != card.name:
+                _check_name(head, card, line, path, number)
             if card is not None:
                 yield card
             card = Card(head.rstrip("* "), path, [], [])
@@ -200,9 +213,7 @@ def _cards(path: Path, stack: IncludeStack, marks: _Marks, first_line: int = 1) 
 def _fixed_fields(line: str) -> tuple[str, list[str]]:
     """The name or mark of a line in fixed format, and its data fields."""
     head = line[:_DATA_START].strip()
-    count = _LARGE_FIELDS if "*" in head else _SMALL_FIELDS
-    width = (_DATA_END - _DATA_START) // count
-    return head, [line[start : start + width].strip() for start in range(_DATA_START, _DATA_END, width)]
+    return head, list(map(str.strip, _COLUMNS["*" in head](line)))
 
 
 def _free_fields(line: str) -> tuple[str, list[str]]:
@@ -242,13 +253,8 @@ def _check_columns(card: Card, head: str, line: str, number: int) -> None:
         raise _shifted(card.path, number, line)
     if card.name == "DMIG":
         return  # its reader knows what each field must hold, which is a sharper and faster test
-    width = (_DATA_END - _DATA_START) // (_LARGE_FIELDS if "*" in head else _SMALL_FIELDS)
-    for border in range(_DATA_START + width, min(len(line), _DATA_END), width):
-        left = line[border - width : border].lstrip()
-        right = line[border : border + width].rstrip()
-        # Two whole numbers touch by right only where one of them fills its field.
-        if left.isdigit() and right.isdigit() and max(len(left), len(right)) < width:
-            raise _shifted(card.path, number, line)
+    if _ACROSS_A_BORDER["*" in head].match(line, _DATA_START, _DATA_END):
+        raise _shifted(card.path, number, line)
 
 
 def _check_last_line(card: Card, line: str, number: int) -> None:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from frfupdate.formats.common.solver_modes import (
-    COMPONENTS,
     SolverModes,
     choose_case,
     cut_short,
@@ -42,8 +41,10 @@ class _Vector(NamedTuple):
     records: list[Record]  # one for each superelement
 
 
-def read_op2(path: Path, subcase: int | None, listed_masses: Callable[[], np.ndarray]) -> SolverModes:
-    """With the mesh, if the file has one.
+def read_op2(
+    path: Path, subcase: int | None, listed_masses: Callable[[], np.ndarray], with_mesh: bool
+) -> SolverModes:
+    """The modes of one subcase.
 
     Many files lack the table of eigenvalues. `listed_masses` then gives the listing's, in rows of a mode's
     number, its eigenvalue and its generalized mass.
@@ -57,7 +58,7 @@ def read_op2(path: Path, subcase: int | None, listed_masses: Callable[[], np.nda
         masses = masses_of(list(vectors), eigenvalues, table if len(table) else listed_masses())
         scale_to_unit_mass(path, shapes, masses)
         grids = read_grids(file)
-        mesh = read_mesh(file, grids) if grids else None
+        mesh = read_mesh(file, grids) if grids and with_mesh else None
         materials = read_materials(file)
     program = "Simcenter Nastran" if file.label.startswith("NX") else "Nastran"
     is_own = name in _IN_OWN_AXES
@@ -92,27 +93,24 @@ def _subcases(file: Op2File) -> dict[int, tuple[str, dict[int, _Vector]]]:
 
 def _shapes(file: Op2File, modes: list[list[Record]]) -> tuple[np.ndarray, np.ndarray]:
     """The grids in ascending order, and the (mode, grid, component) values. Scalar points are left out."""
-
-    def entries(records: list[Record]) -> np.ndarray:
-        joined = Record([piece for record in records for piece in record.pieces])
-        if joined.size % (_VECTOR_WORDS * file.word.itemsize):
-            raise cut_short(file.path)
-        return file.words(joined).reshape(-1, _VECTOR_WORDS)
-
-    points = entries(modes[0])[:, :2]
-    rows = np.flatnonzero(points[:, 1] == _GRID_POINT)
-    grids, first_rows = np.unique(points[rows, 0] // 10, return_index=True)
-    rows = rows[first_rows]
-    chosen = slice(None) if np.array_equal(rows, np.arange(len(points))) else rows  # which spares a copy
-    if len({sum(record.size for record in records) for records in modes}) > 1:
+    records = [Record([piece for record in records for piece in record.pieces]) for records in modes]
+    if len({record.size for record in records}) > 1:
         raise other_grids(file.path)
-    shapes = np.empty((len(modes), len(grids), COMPONENTS), file.real.newbyteorder("="))
-    for shape, records in zip(shapes, modes, strict=True):
-        words = entries(records)
-        if not np.array_equal(words[:, 0], points[:, 0]):
-            raise other_grids(file.path)
-        shape[:] = words.view(file.real)[chosen, 2:]
-    return grids.astype(np.int64), shapes
+    count, rest = divmod(records[0].size, _VECTOR_WORDS * file.word.itemsize)
+    if rest:
+        raise cut_short(file.path)
+    # The values stay where they are read, since a copy of them would take as long again.
+    entries = np.empty((len(records), count, _VECTOR_WORDS), file.word)
+    for words, record in zip(entries, records, strict=True):
+        file.read_into(record, words.reshape(-1).view(np.uint8).data)
+    points = entries[0, :, 0].copy()
+    if not all(np.array_equal(words[:, 0], points) for words in entries):
+        raise other_grids(file.path)
+    rows = np.flatnonzero(entries[0, :, 1] == _GRID_POINT)
+    grids, first_rows = np.unique(points[rows] // 10, return_index=True)
+    chosen = slice(None) if np.array_equal(rows[first_rows], np.arange(count)) else rows[first_rows]
+    shapes = entries.view(file.real)[:, chosen, 2:]
+    return grids.astype(np.int64), shapes.astype(file.real.newbyteorder("="), copy=False)
 
 
 def _eigenvalue_table(file: Op2File) -> np.ndarray:

@@ -105,7 +105,7 @@ def read_mesh(file: Op2File, grids: Grids) -> Mesh | None:
         thickness = np.array([has_width * widths.get(each, 0.0) for each in properties.tolist()])[property_of]
         for shape, rows, nodes in shapes_of(element, table[:, element.fields].astype(np.int64)):
             numbers = table[rows, 0].astype(np.int64)
-            nodes = np.searchsorted(grids.numbers, nodes)
+            nodes = np.searchsorted(grids.numbers, nodes.T).T  # a column ascends, which makes it quicker
             offset = np.zeros(len(numbers))
             blocks.append(ElementBlock(shape, element.family, numbers, nodes, thickness[rows], offset))
     return Mesh(grids.numbers, grids.places, tuple(blocks), (*TRANSLATIONS, *ROTATIONS)) if blocks else None

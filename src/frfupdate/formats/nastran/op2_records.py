@@ -68,12 +68,15 @@ class Op2File:
     def data(self, record: Record) -> bytearray:
         """A record's bytes."""
         data = bytearray(record.size)
-        unfilled = memoryview(data)
+        self.read_into(record, memoryview(data))
+        return data
+
+    def read_into(self, record: Record, unfilled: memoryview) -> None:
+        """Fill so many bytes."""
         for position, length in record.pieces:
             self._stream.seek(position)
             self._stream.readinto(unfilled[:length])  # type: ignore[attr-defined]
             unfilled = unfilled[length:]
-        return data
 
     def words(self, record: Record) -> np.ndarray:
         """A record as whole numbers. `view(self.real)` gives the real ones."""

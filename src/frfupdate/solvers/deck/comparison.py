@@ -42,6 +42,7 @@ def compare_with_results(solver: DeckSolver, space: ParameterSpace, model: DeckM
         )
 
     low, high = solver.band_hz
+    low = low if low < high else 0.0  # a table of modes has one line, at the top
     in_band = (theirs.natural_hz >= low) & (theirs.natural_hz <= high)
     if not in_band.any():
         raise InputError(

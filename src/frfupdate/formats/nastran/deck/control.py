@@ -108,15 +108,16 @@ def read_sections(path: Path, includes: Sequence[Include]) -> tuple[Control, lis
     has_begun = False
     # The executive control may include programs in DMAP, which only the solver's machine has.
     for card in read_cards(path, _line_of_cend(path)):
-        if card.name.startswith("ENDDATA"):
+        if not card.name.startswith(("BEGIN", "ENDDATA")):
+            if not partitions:
+                cards.append(card)
+        elif card.name.startswith("ENDDATA"):
             break
-        if card.name.startswith("BEGIN") and has_begun:
+        elif has_begun:
             partitions.append(card)
-        elif card.name.startswith("BEGIN"):
+        else:
             has_begun = True
             cards = []
-        elif not partitions:
-            cards.append(card)
     control = _control(list(_statements(path, includes))) if has_begun else Control()
     control.partitions = partitions
     return control, written_out(cards)

@@ -1,10 +1,12 @@
 """The fields of bulk data cards, read and written."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
-from frfupdate.formats.nastran.bulk_data import Card
+from frfupdate.formats.nastran.bulk_data import LARGEST_REAL, Card
 
 SMALL = 8
 LARGE = 16
@@ -12,6 +14,7 @@ LARGEST_NUMBER = 99_999_999
 _NAME_WIDTH = 8
 _DATA_WIDTH = 64
 _MOST_DIGITS = 13
+_BARE_EXPONENT = re.compile(r"([+-])(?<=[\d.].)")  # as in 7.8-9
 
 # New values of some of a card's fields. Whole numbers name other cards.
 NewFields = Mapping[int, int | float]
@@ -31,24 +34,28 @@ def number_table(cards: Sequence[Card], fields: Sequence[int], blank: int = 0) -
     """(card, field), as `number` reads them. A mesh has too many to read one by one."""
     texts = _texts(cards, fields)
     joined = "".join(texts)
-    if joined.isascii() and joined.isdigit() and max(map(len, texts)) <= SMALL:
-        numbers = [int(text) if text else blank for text in texts]
+    if not joined or (joined.isascii() and joined.isdigit() and max(map(len, texts)) <= SMALL):
+        numbers = list(map(int, texts)) if all(texts) else [int(text) if text else blank for text in texts]
     else:
         numbers = [number(card, field, blank) for card in cards for field in fields]
     return np.array(numbers, np.int64).reshape(-1, len(fields))
 
 
 def real_table(cards: Sequence[Card], fields: Sequence[int]) -> np.ndarray:
-    """(card, field), as `real` reads them. A regular mesh repeats its texts, so each is read once."""
-    texts = _texts(cards, fields)
-    first_at = dict(zip(reversed(texts), reversed(range(len(texts))), strict=True))
-    values = {text: real(cards[at // len(fields)], fields[at % len(fields)]) for text, at in first_at.items()}
-    return np.array(list(map(values.__getitem__, texts))).reshape(-1, len(fields))
+    """(card, field), as `real` reads them."""
+    joined = ",".join(text or "0" for text in _texts(cards, fields)).replace("D", "E")
+    with suppress(ValueError):
+        values = np.array(list(map(float, _BARE_EXPONENT.sub(r"E\1", joined).split(","))))
+        if joined.isascii() and "_" not in joined and (np.abs(values) <= LARGEST_REAL).all():
+            return values.reshape(-1, len(fields))
+    return np.reshape([real(card, field) for card in cards for field in fields], (-1, len(fields)))
 
 
 def _texts(cards: Sequence[Card], fields: Sequence[int]) -> list[str]:
-    blanks = [""] * (max(fields) + 1)
-    return [padded[field] for padded in (card.fields + blanks for card in cards) for field in fields]
+    rows = [card.fields for card in cards]
+    if min(map(len, rows), default=0) <= max(fields):
+        rows = [row + [""] * (max(fields) + 1) for row in rows]
+    return [row[field] for row in rows for field in fields]
 
 
 def written(value: int | float, width: int) -> str:

@@ -39,7 +39,7 @@ def held_nodes(cards: Sequence[Card], chosen: int | None, nodes: np.ndarray) -> 
             held += [number(card, field) for field in (1, 4) if card.text(field)]
         elif card.name == "SPC1" and number(card, 0) in sets:
             held += spc1_grids(card, nodes)
-        elif card.name in ("GRID", "GRDSET") and set(card.text(_PERMANENT)) & set("123"):
+        elif card.name in ("GRID", "GRDSET") and card.text(_PERMANENT).strip("0456"):
             held += [number(card, 0)] if card.name == "GRID" else nodes.tolist()
     return np.unique(np.array(held, np.int64))
 
