@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pytest
 from chains import grid
-from deck_formats import deck_of, finished, keyword_strip
+from deck_formats import deck_of, finished, keyword_strip, read_modes
 from formats.formats_support import assemble, dense, natural_hz, put
 from formats.small_files import DAT
 
@@ -234,7 +234,9 @@ def test_a_result_that_is_cut_anywhere_is_refused(tmp_path, name, route):
         deck, nodes, dofs = deck_of(tmp_path, model), np.array([6, 7]), [Dof(7, "Z")]
         folder = finished(deck, deck.modal_job([], 2, nodes) if is_modal else deck.matrix_job([], dofs))
         read = (
-            partial(deck.read_modes, folder, nodes) if is_modal else partial(deck.read_matrices, folder, dofs)
+            partial(read_modes, deck, folder, nodes)
+            if is_modal
+            else partial(deck.read_matrices, folder, dofs)
         )
     read()
     whole = (folder / name).read_bytes().rstrip()

@@ -71,7 +71,7 @@ def write_system(path: Path, system: System) -> None:
         "readout": None if system.readout is None else _plain_readout(system.readout),
         "logarithmic": system.logarithmic,
         "solver_runs": system.solver_runs,
-        "notes": to_plain(system.notes),
+        "solver_notes": to_plain(system.notes),
         "supports": _plain_supports(system.supports),
         "total_mass": None if system.total_mass is None else flatten([system.total_mass]),
     }
@@ -95,7 +95,7 @@ def read_system(path: Path) -> System:
         readout=_readout(metadata["readout"], metadata["size"]) if metadata["readout"] else None,
         logarithmic=metadata["logarithmic"],
         solver_runs=metadata["solver_runs"],
-        notes=from_plain(Notes, metadata["notes"]),
+        notes=from_plain(Notes, metadata["solver_notes"]),
         supports=_supports(metadata["supports"], metadata["size"]),
         total_mass=restore(*metadata["total_mass"])[0] if metadata["total_mass"] else None,
     )
@@ -103,7 +103,7 @@ def read_system(path: Path) -> System:
 
 def read_system_notes(path: Path) -> Notes:
     """A system's, without its matrices."""
-    return from_plain(Notes, read_metadata(path)["notes"])
+    return from_plain(Notes, read_metadata(path)["solver_notes"])
 
 
 def _plain_readout(readout: Readout) -> dict[str, Any]:

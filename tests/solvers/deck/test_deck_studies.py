@@ -86,7 +86,7 @@ def test_the_matrices_follow_overlapping_parameters_exactly(tmp_path):
         system.combine(kind, system.factors(space.names)(space.values_of(values)))
         for kind in ("stiffness", "mass")
     )
-    (export,) = solver.exports([solver.model.changes(values)])
+    (export,) = solver.exports(solver.model.changes(values), [])
     assert abs(stiffness - export.stiffness).max() < 1e-9 * abs(stiffness).max()
     assert abs(mass - export.mass).max() < 1e-9 * abs(mass).max()
 

@@ -104,7 +104,7 @@ def _is_method(statement: Card) -> bool:
 def read_sections(path: Path, includes: Sequence[Include]) -> tuple[Control, list[Card]]:
     """The control, which is empty for bare bulk data, and the cards of the main bulk data."""
     cards: list[Card] = []
-    partitions = []
+    partitions: list[Card] = []
     has_begun = False
     # The executive control may include programs in DMAP, which only the solver's machine has.
     for card in read_cards(path, _line_of_cend(path)):
