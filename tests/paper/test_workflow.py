@@ -92,7 +92,16 @@ def test_the_report_holds_every_table_figure_and_claim(folder):
     assert sorted(re.findall(r"<b>Figure (\d)", page)) == list("12345678")
     assert sorted(re.findall(r"<b>Table (\d)", page)) == list("123456")
     assert all(claim in page for claim in result(folder, "paper/claims").claim)
-    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert re.findall('href="#(.*?)"', page) == re.findall('<h2 id="(.*?)"', page) != []
+    assert all(f"<dt>{name}</dt>" in page for name in ("RS", "RBF", "ELM", "GA", "PSO", "WOA", "LWOA"))
+    # The truss's frequencies go with the root of E over the density, so Table 6 follows from Tables 4 and 5.
+    frequencies = pd.read_csv(paper / "tables/table_6.csv")
+    for number, case in (4, "No noise"), (5, "Noise"):
+        values = pd.read_csv(paper / f"tables/table_{number}.csv")
+        modulus, density = (values["Updated"] / values["True"])[:2]
+        ratios = frequencies[f"{case} (Hz)"] / frequencies["True (Hz)"]
+        assert ratios.to_numpy() == pytest.approx(np.sqrt(modulus / density), rel=1e-7)
     written = [path.suffix for path in paper.glob("[ft][ia][gb]*/*_?.*")]
     assert {kind: written.count(kind) for kind in written} == {".png": 8, ".svg": 8, ".csv": 6, ".md": 6}
 

@@ -1,9 +1,8 @@
-"""The page in Chromium and in Firefox, with WebGL in software."""
+"""The page in Chromium and in Firefox, with Mesa's WebGL in software."""
 
 import re
 import shutil
 import subprocess
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import combinations
 
@@ -16,13 +15,15 @@ from report.report_support import made_up, rendered, with_bands, with_later_stat
 webdriver = pytest.importorskip("selenium.webdriver")
 waiting = pytest.importorskip("selenium.webdriver.support.wait")
 # Each browser's program and its driver, as Debian and conda-forge name them.
-PROGRAMS = {"Chrome": ("chromium", "chromedriver"), "Firefox": ("firefox-esr", "geckodriver", "Xvfb")}
+PROGRAMS = {"Chrome": ("chromium", "chromedriver"), "Firefox": ("firefox-esr", "geckodriver")}
 CHROMIUM_FLAGS = [
     "--no-sandbox",
     "--disable-dev-shm-usage",
     "--disable-background-networking",
-    "--use-angle=swiftshader",
-    "--enable-unsafe-swiftshader",
+    "--disable-gpu-compositing",
+    "--enable-gpu",
+    "--use-angle=gl",
+    "--ignore-gpu-blocklist",
 ]
 MARKUP = "</script><i id=injected>x</i><!--"
 LINK = '<a href="#injected">a</a>&amp;'
@@ -36,18 +37,23 @@ CHART = "document.querySelector('.chart')"
 class Browser:
     def __init__(self, driver):
         self.driver = driver
-        self.faults = []
-        driver.script.add_javascript_error_handler(lambda entry: self.faults.append(entry.text))
+        if driver.name == "firefox":  # whose usual window cannot be as narrow as a phone
+            first = driver.current_window_handle
+            driver.execute_script("open('about:blank', '', 'popup')")
+            driver.switch_to.window(next(each for each in driver.window_handles if each != first))
 
     def resize(self, width, height):
-        size = {"width": width, "height": height}
-        self.driver.browsing_context.set_viewport(context=self.driver.current_window_handle, viewport=size)
+        """Until the page has that size. The window around it is larger."""
+        self.driver.set_window_size(width, height)
+        wide, high = self.value("[innerWidth, innerHeight]")
+        self.driver.set_window_size(2 * width - wide, 2 * height - high)
+        assert self.until(f"innerHeight === {height} && innerWidth") == width
 
     def value(self, expression):
         return self.driver.execute_script(f"return {expression}")
 
     def until(self, expression):
-        return waiting.WebDriverWait(self.driver, 20, 0.05).until(
+        return waiting.WebDriverWait(self.driver, 60, 0.05).until(
             lambda _: self.value(expression), expression
         )
 
@@ -88,33 +94,26 @@ def report(tmp_path_factory):
     return path, results
 
 
-@contextmanager
-def virtual_display():
-    """Firefox has no WebGL without one."""
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE) as server:
-        try:
-            yield f":{int(server.stdout.readline())}"
-        finally:
-            server.terminate()
-
-
 @pytest.fixture(params=PROGRAMS)
 def browser(request, monkeypatch):
     name = request.param
-    if missing := [program for program in PROGRAMS[name] if not shutil.which(program)]:
+    if missing := [program for program in (*PROGRAMS[name], "Xvfb") if not shutil.which(program)]:
         pytest.skip(f"{missing[0]} is not installed")
-    program, driver, *_ = map(shutil.which, PROGRAMS[name])
+    program, driver = map(shutil.which, PROGRAMS[name])
     options = getattr(webdriver, f"{name}Options")()
     options.binary_location = program
-    options.enable_bidi = True
     for flag in ["--headless", *CHROMIUM_FLAGS * (name == "Chrome")]:
         options.add_argument(flag)
-    with ExitStack() as stack:
-        if name == "Firefox":
-            options.set_preference("webgl.force-enabled", True)
-            monkeypatch.setenv("DISPLAY", stack.enter_context(virtual_display()))
-        service = getattr(webdriver, f"{name}Service")(driver)
-        yield Browser(stack.enter_context(getattr(webdriver, name)(options, service)))
+    if name == "Firefox":
+        options.set_preference("webgl.force-enabled", True)
+    # Even a browser without a window needs a display for Mesa.
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp"], stdout=subprocess.PIPE) as display:
+        try:
+            monkeypatch.setenv("DISPLAY", f":{int(display.stdout.readline())}")
+            with getattr(webdriver, name)(options, getattr(webdriver, f"{name}Service")(driver)) as started:
+                yield Browser(started)
+        finally:
+            display.terminate()
 
 
 def test_the_page_in_a_browser(browser, report):
@@ -122,8 +121,13 @@ def test_the_page_in_a_browser(browser, report):
     path, results = report
     browser.resize(1366, 768)
     browser.driver.get(path.as_uri())
+    browser.value(
+        "window.faults = [], ['error', 'unhandledrejection']"
+        ".forEach((kind) => addEventListener(kind, (event) => faults.push(String(event.reason ?? event.message))))"
+    )
     assert browser.shown("#next")[0]["bottom"] < 768
     assert browser.value("[...document.images].every((image) => image.naturalWidth)")
+    browser.resize(920, 480)
     check_links(browser)
     check_chart(browser, results.curves)
     browser.resize(375, 600)
@@ -132,7 +136,7 @@ def test_the_page_in_a_browser(browser, report):
     check_points(browser)
     assert not browser.value("document.querySelector(\"#injected, [href='#injected']\")")
     assert f"{MARKUP} ({LINK})" in [cell["text"] for cell in browser.shown("td.name")]
-    assert not browser.faults
+    assert not browser.value("faults")
     assert not browser.value(
         "performance.getEntriesByType('resource').filter((each) => !/^data:/.test(each.name))"
     )
@@ -160,7 +164,7 @@ def check_links(browser):
     """A finding opens what is folded, and the contents stay in view."""
     browser.find("#verdict a[href='#starts']").click()
     browser.until("document.getElementById('starts').open")
-    assert 0 <= browser.shown("#starts table")[0]["top"] < 768
+    assert 0 <= browser.shown("#starts table")[0]["top"] < 480
     assert 0 <= browser.shown("nav a")[0]["top"] < 100
     browser.until("document.querySelector('nav [aria-current]').hash !== '#summary'")
 
@@ -182,7 +186,7 @@ def check_chart(browser, curves):
     assert turns == pytest.approx(measured / np.abs(measured), abs=0.005)
     assert coherence["y"].dropna().to_numpy() == pytest.approx(own["coherence"].to_numpy(), abs=0.0011)
     assert pd.Series(traces[0]["y"]).max() == pytest.approx(own["db_high"].max(), abs=0.011)
-    browser.drag(".nsewdrag", (-100, -50), (60, 40))
+    browser.drag(".nsewdrag", (-100, -50), (40, 30))
     browser.until(f"{CHART}.layout.xaxis.range.reduce((low, high) => high - low) < 30")
     browser.find("dialog button").click()
 

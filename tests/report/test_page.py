@@ -120,7 +120,7 @@ def test_a_start_that_fits_as_well_elsewhere_is_not_said_to_be_at_the_answer(wit
     assert re.search(r"as good outside \w+, by \+8", text)
 
 
-def test_a_test_s_own_point_numbers_are_not_taken_for_the_structure_s_nodes(monkeypatch):
+def test_a_test_s_own_point_numbers_are_not_taken_for_the_structure_s_nodes(without_stills, monkeypatch):
     drawn = {}
 
     def note(still):

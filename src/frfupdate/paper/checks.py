@@ -13,7 +13,7 @@ from frfupdate.experiment.measured import Measured
 from frfupdate.models.reduction.exact import solve_exactly
 from frfupdate.models.system import System
 from frfupdate.paper.repeats import draw
-from frfupdate.paper.summary import largest_error, largest_frequency_error, median_run
+from frfupdate.paper.summary import largest_error, median_run
 
 MODES = 5  # as in the paper's Table 6
 _DB_PER_DECADE = 20
@@ -56,8 +56,7 @@ def check(
         for mode, row in enumerate(zip(*hz, strict=False), start=1):
             frequencies.append((case, run, mode, *row))
     every = pd.DataFrame(frequencies, columns=["case", "run", "mode", "true_hz", "initial_hz", "updated_hz"])
-    by_run = largest_frequency_error(every)
-    typical = {case: median_run(by_run[case]) for case in every.case.unique()}
+    typical = {case: median_run(errors[case]) for case in every.case.unique()}  # as in Tables 4 and 5
     return {
         "updates": updates,
         "checks": pd.DataFrame(checks, columns=["case", "run", "largest_error", "rms_db"]),

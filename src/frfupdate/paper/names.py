@@ -21,6 +21,18 @@ LABELS = {
     "modal": "Modal",
     DEFAULT: "Default method",
 }
+ABBREVIATIONS = {
+    "FE, FRF": "Finite element; frequency response function",
+    "RS": "Response surface: a polynomial of the parameters",
+    "RBF": "Radial basis function: an interpolation of the samples",
+    "ELM": "Extreme learning machine: a network with one hidden layer of random weights",
+    "GA": "Genetic algorithm",
+    "PSO": "Particle swarm optimization",
+    "WOA": "Whale optimization algorithm",
+    "LWOA": "Lévy flight-based WOA, the paper's own",
+    "GA-ELM to LWOA-ELM": "An ELM whose hidden weights and biases that optimizer has tuned",
+    "RMSE, R²": "Root mean square error; coefficient of determination",
+}
 SPLITS = {"train": "Training", "held_out": "Held-out"}
 
 FIGURE_CAPTIONS = {

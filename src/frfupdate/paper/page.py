@@ -8,7 +8,7 @@ import pandas as pd
 
 from frfupdate.paper import tables
 from frfupdate.paper.headline import headline
-from frfupdate.paper.names import FIGURE_CAPTIONS, RULES
+from frfupdate.paper.names import ABBREVIATIONS, FIGURE_CAPTIONS, RULES
 from frfupdate.report.templating import templates
 
 
@@ -28,6 +28,7 @@ def render_page(
         headline=headline(claims),
         readings={claim: rows.to_dict("records") for claim, rows in readings.groupby("claim", sort=False)},
         rules=RULES,
+        abbreviations=ABBREVIATIONS,
         tables={n: (tables.CAPTIONS[n], tables.rounded(table)) for n, table in numbered.items()},
         figures={n: (FIGURE_CAPTIONS[n], base64.b64encode(svg).decode()) for n, svg in figures.items()},
         checks=on_model.agg(["size", "median", "max"]).to_dict("index"),

@@ -17,7 +17,8 @@ CAPTIONS = {
     "for the samples inside the training samples' convex hull, and for the median sample.",
     4: "Updated parameters without noise, unrefined: the median run, and the errors of all runs.",
     5: "Updated parameters with noise, unrefined: the median run, and the errors of all runs.",
-    6: "Natural frequencies of the FE model, in the run with the median error.",
+    6: "Natural frequencies of the FE model, in the runs that Tables 4 and 5 show. The claim on frequencies "
+    "is judged by the median of all runs, which may be another.",
 }
 # Of all the tables that are printed, by their files' names.
 FULL_CAPTIONS = {f"table_{number}": f"Table {number}. {text}" for number, text in CAPTIONS.items()} | {

@@ -26,6 +26,8 @@ function markContents() {
   const isPassed = (link) => document.getElementById(link.hash.slice(1)).getBoundingClientRect().top < innerHeight / 3;
   const current = contents.findLast(isPassed);
   for (const link of contents) link.ariaCurrent = link === current ? "true" : null;
+  // On a phone the contents are one row, which is wider than the window.
+  if (current) current.parentNode.scrollLeft = current.offsetLeft - innerWidth / 3;
 }
 addEventListener("scroll", markContents, { passive: true });
 markContents();
