@@ -51,6 +51,8 @@ def print_figures(question, table):
         print("The least narrowing:", by_case.max().filter(like="narrowing").round(3).to_string(), sep="\n")
     else:
         print(f"Lines inside: {table['inside'].mean():.1%} (target 90 to 99 %)")
+        hz, db = table[["peak_hz_inside", "peak_db_inside"]].mean()
+        print(f"Peaks inside their 95 % intervals: {hz:.1%} in frequency, {db:.1%} in height")
         print(f"Median width: {table['width_db'].median():.2f} dB (target 3)")
 
 

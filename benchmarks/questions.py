@@ -10,6 +10,7 @@ from simulated_tests.rigs import PLATE_SIDES, Rig, zone_of
 
 from frfupdate import api
 
+NEAR_PEAK = 0.03  # of a predicted frequency: the true peak is the highest point so near
 FAULTS = ("none", "stiffness", "mass", "support")
 LOSS = 0.2
 ADDED_SHARE = 0.01, 0.03  # of the structure's mass, for a mass that the model lacks
@@ -176,4 +177,21 @@ def what_will_it_do(folder, name, seed):
         "inside": ((bands["db_low"] <= truth) & (truth <= bands["db_high"])).mean(),
         "width_db": (bands["db_high"] - bands["db_low"]).median(),
         "held_out_inside": results.fit["inside"].mean(),
+        **_peaks_inside(rig, results.peaks, responses, references),
     }
+
+
+def _peaks_inside(rig, peaks, responses, references):
+    """The shares of the true peaks' frequencies and heights that their intervals hold."""
+    near = np.linspace(1 - NEAR_PEAK, 1 + NEAR_PEAK, 401)
+    lines = np.outer(peaks["frequency_hz"].unique(), near)
+    true = np.abs(rig.true_frfs(rig.sound, responses, references, lines.ravel()))
+    true = true.reshape(len(responses), len(references), *lines.shape)
+    held = []
+    for peak in peaks.itertuples():
+        mode = np.flatnonzero(peaks["frequency_hz"].unique() == peak.frequency_hz)[0]
+        response = list(map(rig.label, responses)).index(peak.response)
+        curve = true[response, list(map(rig.label, references)).index(peak.reference), mode]
+        hz, db = lines[mode, curve.argmax()], 20 * np.log10(curve.max())
+        held.append((peak.hz_low <= hz <= peak.hz_high, peak.db_low <= db <= peak.db_high))
+    return dict(zip(("peak_hz_inside", "peak_db_inside"), np.mean(held, axis=0), strict=True))

@@ -78,10 +78,10 @@ class Rig:
             mass += kg * errors.at_places(mesh, [place])
         return stiffness, mass
 
-    def true_frfs(self, state, responses, references):
+    def true_frfs(self, state, responses, references, lines=None):
         """Of the bare structure, by response, reference and line."""
         return Response(*self.matrices(state), self.ratios, self._rows(responses), self._rows(references))(
-            self.structure.lines
+            self.structure.lines if lines is None else lines
         )
 
     def write_test(self, path, state):

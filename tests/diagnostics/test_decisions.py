@@ -56,6 +56,7 @@ def test_a_known_mass_halves_the_interval_of_the_density(tmp_path):
 def test_the_bands_hold_the_true_frfs(tmp_path):
     scored = questions.what_will_it_do(tmp_path, "frame", 0)
     assert scored["inside"] > 0.9 and scored["held_out_inside"] > 0.9 and 0.5 < scored["width_db"] < 3
+    assert scored["peak_hz_inside"] > 0.9 and scored["peak_db_inside"] > 0.9
 
 
 def chain(**keys):
@@ -101,6 +102,12 @@ def test_a_fixed_parameter_stays_and_a_prediction_matches_a_direct_solve():
     assert line["real"] == pytest.approx(
         -squared * np.linalg.inv(stiffness - 2 * squared * np.eye(3))[2, 1], rel=2e-3
     )
+    # At a resonance the accelerance is near φ₃ φ₂ / (2 ζ), with shapes of unit modal mass.
+    squares, shapes = np.linalg.eigh(stiffness / 2)
+    peaks = results.peaks
+    assert peaks["frequency_hz"].to_numpy() == pytest.approx(np.sqrt(squares) / (2 * np.pi), rel=1e-3)
+    assert 10 ** (peaks["db"].to_numpy() / 20) == pytest.approx(abs(shapes[2] * shapes[1]) / 0.04, rel=0.01)
+    assert ((peaks["db_high"] - peaks["db_low"]).between(1e-6, 0.2)).all()
 
 
 def test_suggest_needs_no_free_parameter():

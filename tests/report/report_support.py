@@ -84,7 +84,12 @@ def made_up(channels=4, names=("stiffness", "mass", "damping"), lines=None):
             columns=["parameter", "other", "correlation"],
         ),
         summary={
-            **{"updated": True, "verdict": "supported", "reason": "It fits.", "method": [("Search", "None")]},
+            **{
+                "updated": True,
+                "verdict": "supported",
+                "reason": "It fits.",
+            },
+            "method": [("Search", "None"), ("Model computed by", "CalculiX 2.20")],
             **{"rms_db_initial": 7.0, "rms_db": 0.25, "frac_initial": 0.01, "frac": 0.99},
         },
     )

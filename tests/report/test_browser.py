@@ -123,7 +123,7 @@ def test_the_page_in_a_browser(browser, report):
     browser.driver.get(path.as_uri())
     browser.value(
         "window.faults = [], ['error', 'unhandledrejection']"
-        ".forEach((kind) => addEventListener(kind, (event) => faults.push(String(event.reason ?? event.message))))"
+        ".forEach((kind) => addEventListener(kind, (event) => faults.push(kind + event.message)))"
     )
     assert browser.shown("#next")[0]["bottom"] < 768
     assert browser.value("[...document.images].every((image) => image.naturalWidth)")

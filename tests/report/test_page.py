@@ -61,13 +61,14 @@ def test_the_first_screen_answers_and_the_page_needs_nothing_else(without_stills
         "2 60.00 +10.0 % +0.10 % 0.900 0.990",
         "mode 2, worst at point 12",
         "updated_model/solver/rig.inp",
+        "Model computed by: CalculiX 2.20",
         "frfupdate suggest study.yaml",
     ):
         assert text in first
     shown = Page(html)
     assert [name for name in shown.ids if "-" not in name] == [
         *("summary", "verdict", "exported", "next", "findings", "pairs", "shapes", "comac", "macs", "frfs"),
-        *("channels", "parameters", "points", "structure", "method"),
+        *("channels", "parameters", "points", "structure", "method", "steps"),
         *("frequencies", "fdac", "movement", "starts", "sensitivities", "correlations", "inputs"),
     ]
     assert len(set(shown.ids)) == len(shown.ids)

@@ -61,7 +61,7 @@ def test_a_change_is_tabled():
     html = rendered(results)
     text = Page(html).text
     assert "stiffness 0.850 0.820 to 0.880 −15.0\xa0% changed mass 1.010" in text
-    assert "Changed in damaged: stiffness by −15.0\xa0%." in text
+    assert "Changed in “damaged”: stiffness by −15.0\xa0%." in text
     assert "stiffness (damaged)" in text and "Test mode 2 (damaged)" in text
     assert re.search(
         r"baseline to damaged:\n.*\nstiffness +0.850 +0.820 to 0.880 +changed", summarize(results)

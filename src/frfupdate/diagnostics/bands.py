@@ -57,7 +57,7 @@ class Doubts(NamedTuple):
     measured: tuple[Dof, ...]  # over which a shape's typical motion is taken
     missed: dict[int, float]  # ln(f_model / f_test) of each paired mode, by the model mode's index
     decay: np.ndarray  # (draw,): the decay rate of a window that is not stated, less its estimate, in 1/s
-    window: float = 0.0  # that estimate
+    window: np.ndarray | float = 0.0  # that estimate or, where there can be none, draws of it
     frequencies: float = 0.0
     mixing: float = 0.0  # of the entries of the modal matrices
     shapes: float = 0.0
@@ -83,6 +83,8 @@ def doubts_of(evidence: Evidence) -> Doubts:
         doubts = doubts._replace(
             decay=drawn[:, window][:, 0] - test.errors.window_decay, window=test.errors.window_decay
         )
+    else:
+        doubts = doubts._replace(window=damping.hidden_windows(test, _DRAWS, stream(0, "windows of bands")))
     if test.assumptions is None:
         return doubts
 

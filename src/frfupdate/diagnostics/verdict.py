@@ -32,7 +32,7 @@ def verdict(findings: Sequence[Finding], updated: bool) -> Verdict:
     if updated:
         reason = "The data determine every parameter, and the intervals allow for what misfit is left."
     else:
-        reason = "The checks found no fault. See in the pairs and the overlays how far off the model is."
+        reason = "The checks found no fault. See in the pairs and the FRFs how far off the model is."
     return Verdict("supported", reason)
 
 

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from frfupdate.core.notes import COMPUTED_BY
 from frfupdate.core.results import Results
 from frfupdate.report import configurations
 from frfupdate.report.findings import MODEL_LABEL, Kind
@@ -38,6 +39,7 @@ def first_screen(
     # Each channel of such a test has natural frequencies of its own, so its pairs say nothing of the model.
     has_roved = len(errors) > 0 and "roving_mass" in set(errors["error"])
     pairs = [] if has_roved else [pair for pair in pairs if not pair.is_set_aside]
+    paired = [pair for pair in pairs if pair.latest.number is not None]
     own = [pair for pair in pairs if pair.configuration == pairs[0].configuration]
     return {
         "headline": headline,
@@ -50,6 +52,8 @@ def first_screen(
         "pairs": _foremost(own, lambda pair: -_distance(pair.latest)),
         "all_pairs": len(pairs),
         "worst": worst_pair(pairs),
+        "furthest": max(paired, key=lambda pair: abs(pair.latest.error), default=None),
+        "programs": [row for row in results.summary.get("method", ()) if row[0].startswith(COMPUTED_BY)],
         "has_roved": has_roved,
     }
 
@@ -97,7 +101,7 @@ def _changes(results: Results) -> list[str]:
         if len(parts) > _MOST_CHANGES:
             parts[_MOST_CHANGES:] = [f"and {len(parts) - _MOST_CHANGES} more"]
         sentences.append(
-            f"Changed in {name}: {', '.join(parts)}." if parts else f"No change shows in {name}."
+            f"Changed in “{name}”: {', '.join(parts)}." if parts else f"No change shows in “{name}”."
         )
     if len(sentences) > _MOST_CHANGES:
         return [f"{results.changes['changed'].sum()} changes show in {len(sentences)} later tests."]

@@ -148,6 +148,6 @@ def _frequency_axis(axes: Axes, curves: Curves, is_labelled: bool) -> None:
 
 
 def _level_axis(axes: Axes, span: tuple[float, float], label: str) -> None:
-    places = ticks(*span, most=5)
+    places = ticks(*span, most=7)
     axes.set_yticks(places, list(map(plain, places)))
     axes.set(ylim=span, ylabel=label)

@@ -105,7 +105,7 @@ def start_rows(starts: pd.DataFrame, parameters: pd.DataFrame) -> list[dict[str,
         ]
         row = {str(key): group[key].iloc[0] for key in ("origin", "cost", "agrees")}
         moved = [end for end in ends if abs(_share(*end) - _share(end[0], end[0]["updated"])) > _SAME_VALUE]
-        row["inside"] = all(_reach(*end) <= 1 for end in moved)
+        row["inside"] = all(_reach(*end) <= 1 for end in moved) if ends else None
         if moved:
             p, value = max(moved, key=lambda end: _reach(*end))
             row |= {"furthest": p["parameter"], "by": change(value, p["updated"], _has_one_sign(p))}

@@ -105,7 +105,7 @@ def _systematic_misfit(evidence: Evidence) -> Finding | None:
         return None
     message = (
         f"The curves still differ by {noise.rms_db(updated):.1f} dB rms, in a way that noise does not. The "
-        "intervals allow for the usual faults of a model, but see in the overlays where it misses."
+        "intervals allow for the usual faults of a model, but see in the plots where it misses."
     )
     return Finding(Code("model_form", Severity.NOTE), "model", message)
 

@@ -13,6 +13,6 @@ def check(evidence: Evidence) -> Iterator[Finding]:
     if estimate is not None and len(estimate.starts) > 1 and estimate.agreeing_starts == 1:
         message = (
             f"Only one of {len(estimate.starts)} starts reached this fit, so a better one may exist. "
-            "Check that the modes are paired rightly in the overlays, or narrow the bounds."
+            "Check that the modes are paired rightly in the FRFs' plots, or narrow the bounds."
         )
         yield Finding(STARTS_DISAGREE, "all parameters", message)

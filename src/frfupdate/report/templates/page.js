@@ -6,6 +6,7 @@ function reveal(id) {
   if (!target) return;
   if (showPair(id)) return;
   for (let part = target; part; part = part.parentElement) if (part.tagName === "DETAILS") part.open = true;
+  if (id === "method") target.nextElementSibling.open = true;
   target.scrollIntoView();
   if (target.tagName === "TR") target.querySelector("[data-chart]")?.click();
 }

@@ -79,11 +79,11 @@ function triad() {
   return { ...trace, mode: "lines+text", text: ["", "X", "", "", "Y", "", "", "Z", ""], textfont: { color: GREY, size: 11 } };
 }
 
-function bodyTraces(places, look) {
+function bodyTraces(places, look, beamColour) {
   return [
     surfaceTrace(places, scene.faces, look),
     lineTrace(places, scene.edges, EDGE, 2),
-    beamTrace(places, scene.faces, BEAM),
+    beamTrace(places, scene.faces, beamColour),
     triad(),
   ];
 }
@@ -91,7 +91,7 @@ function bodyTraces(places, look) {
 function pointsFigure({ rows, colours, texts, labelled }) {
   return {
     traces: [
-      ...bodyTraces(scene.vertices, { color: scene.surface, opacity: 0.6 }),
+      ...bodyTraces(scene.vertices, { color: scene.surface, opacity: 0.6 }, BEAM),
       lineTrace(scene.points, scene.traces, GREY, 2),
       pointTrace(scene.points, rows, { color: colours, size: 6, line: RIM }, texts),
     ],
@@ -120,7 +120,7 @@ function pairFigure({ rows, errors, colours, test, model }, surface, shades, fac
   const texts = rows.map((row, rank) => `${scene.labels[row]}: ${errors[rank]}`);
   return {
     traces: [
-      ...bodyTraces(moved(scene.vertices, surface, factor), { ...byMotion, opacity: 0.7 }),
+      ...bodyTraces(moved(scene.vertices, surface, factor), { ...byMotion, opacity: 0.7 }, shades.at(-1)),
       lineTrace(computed, traces, BLUE, 3),
       lineTrace(measured, traces, INK, 2),
       lineTrace(both, rows.map((row) => [row, row + scene.labels.length]), VERMILION, 5),

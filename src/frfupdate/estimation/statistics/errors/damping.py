@@ -12,6 +12,7 @@ from frfupdate.estimation.statistics.observations.identified_pairs import Identi
 from frfupdate.estimation.statistics.observations.magnitudes import Magnitudes
 from frfupdate.estimation.statistics.observations.paired_modes import PairedModes
 from frfupdate.experiment.errors import MeasurementErrors
+from frfupdate.experiment.vibration_test import VibrationTest
 
 WINDOW = "window"
 DAMPING = "damping"
@@ -38,8 +39,7 @@ class Window(Error):
         effects = _of_decay(pairs)
         # Only where damping is fitted can a window be told from a ratio that was set too low.
         if pairs.jacobian[effects[:, 0] != 0].any():
-            slowest = 2 * np.pi * np.min(pairs.measured_damping * pairs.measured_hz)
-            most = float(min(slowest, _STRONGEST_WINDOW * line_spacing(pairs.test)))
+            most = _strongest_window(pairs.test, pairs.measured_damping * pairs.measured_hz)
             yield Term(WINDOW, "window", effects, _WINDOW.times(most), (0,), (0.0, most))
 
     def on_magnitudes(self, magnitudes: Magnitudes) -> Iterator[Term]:
@@ -65,6 +65,25 @@ class Window(Error):
         if isinstance(observed, IdentifiedPairs) and observed.assumed.window_decay is None:
             return replace(errors, window_decay=amounts.get(WINDOW, {}).get(0, 0.0))
         return errors
+
+
+def hidden_windows(test: VibrationTest, count: int, random: np.random.Generator) -> np.ndarray:
+    """Draws of a window's decay rate, in 1/s, for a model that takes the measured damping.
+
+    Such a model has any window that is not stated in its damping, and the fit cannot estimate it. So every
+    rate that is possible is taken to be as likely.
+    """
+    is_unstated = test.assumptions is not None and test.assumptions.window_decay is None
+    if not (is_unstated and test.lends_damping and test.identified and len(test.identified.modes.natural_hz)):
+        return np.zeros(count)
+    modes = test.identified.modes
+    assert modes.damping is not None
+    return random.uniform(0, _strongest_window(test, modes.damping * modes.natural_hz), count)
+
+
+def _strongest_window(test: VibrationTest, half_widths: np.ndarray) -> float:
+    """No measured mode decays more slowly than the window. The half-widths are in Hz."""
+    return float(min(2 * np.pi * np.min(half_widths), _STRONGEST_WINDOW * line_spacing(test)))
 
 
 class Leakage(Error):
