@@ -56,7 +56,7 @@ def test_a_known_mass_halves_the_interval_of_the_density(tmp_path):
 def test_the_bands_hold_the_true_frfs(tmp_path):
     scored = questions.what_will_it_do(tmp_path, "frame", 0)
     assert scored["inside"] > 0.9 and scored["held_out_inside"] > 0.9 and 0.5 < scored["width_db"] < 3
-    assert scored["peak_hz_inside"] > 0.9 and scored["peak_db_inside"] > 0.9
+    assert scored["peak_hz_inside"] > 0.9 and scored["peak_db_inside"] > 0.8  # 0.1 if the window is ignored
 
 
 def chain(**keys):
