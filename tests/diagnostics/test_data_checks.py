@@ -6,6 +6,7 @@ from frames import LINES, TRUTH, found, measured, scaled, write_study
 
 from frfupdate import api
 from frfupdate.errors import InputError
+from frfupdate.report.summary import summarize
 
 OMEGA = np.tile(2 * np.pi * LINES, 3)
 
@@ -90,3 +91,6 @@ def test_the_cantilever_of_low_coherence(test_data):
     }
     results = api.check(study)
     assert found(results, "poor_coherence") == found(results, "impossible_coherence") == ["2Y+/2Y+"]
+    lines, *_, coherence = np.loadtxt(study["measurements"][0]["file"], delimiter=",", skiprows=1).T
+    assert results.curves["coherence"].to_numpy() == pytest.approx(coherence[(lines >= 20) & (lines <= 350)])
+    assert "1.000" not in summarize(results), "one sensor's MAC says nothing"

@@ -60,6 +60,13 @@ def test_a_curve_breaks_only_between_bands(lines, pieces):
     assert np.isnan(hz).sum() + 1 == pieces
 
 
+def test_a_lone_line_shows_as_a_dot():
+    lines = np.r_[1.0:20, 50, 80:100]
+    hz, _ = thinned(Curves(lines, {}), lines, 400)
+    at = np.flatnonzero(hz == 50)
+    assert len(at) == 2 and np.isnan(hz[[at[0] - 1, at[1] + 1]]).all()
+
+
 def test_a_band_is_drawn_at_its_levels():
     results = with_bands(made_up())
     (channel,) = predicted_channels(results)

@@ -106,4 +106,8 @@ def thinned(curves: Curves, y: np.ndarray, columns: int, jump: float = np.inf) -
     buckets = np.floor(columns * (curves.frequency_hz - first) / (last - first)).astype(int) + runs
     kept = known[extremes(buckets[known], y[known])]
     breaks = np.flatnonzero((np.diff(runs[kept]) > 0) | (np.abs(np.diff(y[kept])) > jump)) + 1
+    # Each piece's last point is doubled, so that a piece of one line still shows as a dot.
+    ends = np.append(breaks, len(kept))
+    kept = np.insert(kept, ends, kept[ends - 1])
+    breaks += np.arange(1, len(breaks) + 1)
     return tuple(np.insert(each[kept].astype(float), breaks, np.nan) for each in (curves.frequency_hz, y))

@@ -25,6 +25,7 @@ _KINDS = {
     "distant_model": ("The model is far from the test", "frfs"),
     "double_hit": ("A record holds a double hit", "frfs"),
     "drift": ("The channels disagree on a frequency", "frfs"),
+    "elements_left_out": ("Some elements are left out", "method"),
     "exponential_window": ("An exponential window adds damping", "errors"),
     "far_point": ("A test point lies far from the model", "points"),
     "files_disagree": ("Two records of one channel differ", "frfs"),

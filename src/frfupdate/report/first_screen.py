@@ -18,6 +18,7 @@ _MOST_ROWS = 10
 _MOST_REASONS = 3
 _MOST_SUBJECTS = 2
 _MOST_CHANGES = 3
+_LEAST_ERROR = 1e-4  # the last digit of a frequency's error
 _HEADLINES = {
     "supported": ("Ready to update", "Supported by the data"),
     "caution": ("Read the findings before updating", "Use with caution"),
@@ -120,7 +121,7 @@ def _match(partners: Sequence[Partner]) -> str:
     if not paired:
         return "has a partner for no measured mode"
     count = f"all {len(paired)}" if len(paired) == len(partners) > 1 else f"{len(paired)} of {len(partners)}"
-    largest = change(1 + max(abs(each.error) for each in paired), 1).removeprefix("+")
+    largest = change(1 + max(_LEAST_ERROR, *(abs(each.error) for each in paired)), 1).removeprefix("+")
     text = f"pairs {count} measured modes, within {largest} in frequency"
     macs = [each.mac for each in paired if np.isfinite(each.mac)]
     return f"{text} and with a lowest MAC of {fixed(min(macs), 3)}" if macs else text

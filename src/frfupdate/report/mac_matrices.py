@@ -12,6 +12,8 @@ _LEAST_WRITTEN = 0.1  # smaller values would only hide the pattern
 
 def mac_matrices(macs: pd.DataFrame, pairs: pd.DataFrame, shapes: pd.DataFrame) -> dict[str, Matrix]:
     """By their titles, with the test's modes down. The tables are one configuration's."""
+    if len(shapes) and shapes["dof"].nunique() == 1:
+        return {}
     test_hz = pairs.set_index("test_mode")["test_hz"]
     matrices = {}
     for model, rows in macs.groupby("model") if len(macs) else ():

@@ -71,7 +71,13 @@ def pairs_of(results: Results) -> list[Pair]:
     """Those of all the configurations."""
     pairs: list[Pair] = []
     for name, table in configurations.each(results, results.pairs).items():
-        errors = point_errors(configurations.rows_of(results.pair_shapes, name))
+        shapes = configurations.rows_of(results.pair_shapes, name)
+        errors = point_errors(shapes)
+        if len(shapes):  # the MAC of a single DOF is always 1
+            is_single = table["test_mode"].map(shapes["test_mode"].value_counts()) == 1
+            table = table.assign(
+                **{key: table[key].mask(is_single) for key in table if key.startswith("mac")}
+            )
         is_moved = "exported_hz" in table and not np.allclose(
             table["exported_hz"], table["updated_hz"], rtol=_SAME_FREQUENCY, equal_nan=True
         )

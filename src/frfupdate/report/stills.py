@@ -28,6 +28,7 @@ _SETTINGS = {
     "figure.constrained_layout.use": False,
     "font.size": 11,
     "legend.fontsize": 11,
+    "lines.solid_capstyle": "round",
     "svg.fonttype": "none",  # the browser sets the text, in any script
     "text.parse_math": False,  # users' names stay text
     "xtick.bottom": False,
