@@ -25,6 +25,7 @@ CHROMIUM_FLAGS = [
     "--use-angle=gl",
     "--ignore-gpu-blocklist",
 ]
+PATIENCE = 60  # seconds
 MARKUP = "</script><i id=injected>x</i><!--"
 LINK = '<a href="#injected">a</a>&amp;'
 STAGE = "document.querySelector('[data-kind=pairs] .stage')"
@@ -43,17 +44,26 @@ class Browser:
             driver.switch_to.window(next(each for each in driver.window_handles if each != first))
 
     def resize(self, width, height):
-        """Until the page has that size. The window around it is larger."""
-        self.driver.set_window_size(width, height)
-        wide, high = self.value("[innerWidth, innerHeight]")
-        self.driver.set_window_size(2 * width - wide, 2 * height - high)
-        assert self.until(f"innerHeight === {height} && innerWidth") == width
+        """The page's size. The window around it is larger, and follows only after a while."""
+
+        def fits(driver):
+            if self.value("[innerWidth, innerHeight]") == [width, height]:
+                return True
+            if driver.name == "chrome":
+                size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+                driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+            else:
+                wide, high = self.value("[outerWidth - innerWidth, outerHeight - innerHeight]")
+                driver.set_window_size(width + wide, height + high)
+            return False
+
+        waiting.WebDriverWait(self.driver, PATIENCE, 0.05).until(fits)
 
     def value(self, expression):
         return self.driver.execute_script(f"return {expression}")
 
     def until(self, expression):
-        return waiting.WebDriverWait(self.driver, 60, 0.05).until(
+        return waiting.WebDriverWait(self.driver, PATIENCE, 0.05).until(
             lambda _: self.value(expression), expression
         )
 
