@@ -48,6 +48,11 @@ def read_recording_blocks(path: Path, hints: RecordHints) -> Iterable[Recording]
     return _BLOCK_READERS.get(read, read)(path, hints)
 
 
+def holds_only_samples(path: Path) -> bool:
+    """Whether the file's format has no room for names or units, and so is only used for time records."""
+    return _reader(path) in (read_wav_recordings, read_npy_recordings)
+
+
 def _checked_reader(path: Path, hints: RecordHints) -> _Reader:
     read = _reader(path)
     if hints.variables and read is not read_matlab_recordings:

@@ -18,6 +18,7 @@ from frfupdate.core.sensors import Sensor
 from frfupdate.core.study_fields import File, known_units
 from frfupdate.core.units import unit_system
 from frfupdate.errors import InputError
+from frfupdate.formats.common.deck import Deck
 from frfupdate.formats.common.solver_modes import SolverModes
 from frfupdate.formats.mesh_files import read_mesh_file
 from frfupdate.formats.result_files import deck_beside, read_results
@@ -54,6 +55,7 @@ class StoredModel(NamedTuple):
     model: ModesModel
     results: SolverModes
     mesh: Mesh | None
+    deck: Deck | None = None  # that the mesh is from
 
     @classmethod
     def read(cls, model: ModesModel, folder: Path) -> "StoredModel":
@@ -61,7 +63,7 @@ class StoredModel(NamedTuple):
         path = folder / model.file
         named = read_mesh_file(folder / model.mesh) if model.mesh else None
         results = read_results(path, model.case, named and named.deck, with_mesh=named is None)
-        require_shapes(results, path)
+        _require_shapes(results, path)
         if named is None and results.mesh is None and (beside := deck_beside(path)):
             named = read_mesh_file(beside)
         mesh = named.mesh if named else results.mesh
@@ -71,9 +73,8 @@ class StoredModel(NamedTuple):
         held = named.deck.held_nodes if named and named.deck and not results.omits_zeros else mesh.nodes[:0]
         results = results.with_zeros(held) if results.program.lower().startswith("abaqus") else results
         covered = mesh.nodes if results.omits_zeros else results.nodes
-        return cls(
-            model, results, _part_on(mesh, covered, results, path).scaled(unit_system(model.units).length)
-        )
+        mesh = _part_on(mesh, covered, results, path).scaled(unit_system(model.units).length)
+        return cls(model, results, mesh, named.deck if named else None)
 
     def require_mesh(self) -> Mesh:
         """For a test that has a geometry of its own."""
@@ -118,7 +119,7 @@ class StoredModel(NamedTuple):
         return replace(modal_system(modes, self.model.damping.build()), notes=notes)
 
 
-def require_shapes(results: SolverModes, path: Path) -> None:
+def _require_shapes(results: SolverModes, path: Path) -> None:
     """Frequencies alone cannot be a model."""
     if not len(results.nodes):
         raise InputError(
@@ -137,7 +138,8 @@ def _part_on(mesh: Mesh, nodes: np.ndarray, results: SolverModes, path: Path) ->
     blocks = [block.where(has_results[block.nodes].all(axis=1)) for block in mesh.blocks]
     if not any(len(block.numbers) for block in blocks):
         raise InputError(
-            f"{path}: has no element's nodes all together; have the solver write every node of this mesh"
+            f"{path}: lacks nodes of every element of the mesh; have the solver write them all. CalculiX "
+            "renumbers those of shells and beams, unless *NODE FILE has OUTPUT=2D"
         )
     has_rotations = (
         results.shapes.shape[2] > len(TRANSLATIONS) and not np.isnan(results.shapes[0, :, 3:]).all()

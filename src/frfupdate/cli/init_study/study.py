@@ -21,10 +21,9 @@ from frfupdate.core.input_files import name_from
 from frfupdate.diagnostics.candidates.lines import quoted
 from frfupdate.errors import InputError
 from frfupdate.formats.ansys.model import is_cdb, read_cdb_materials, read_cdb_mesh
-from frfupdate.formats.mesh_files import read_mesh_file
-from frfupdate.formats.result_files import beside, deck_beside, read_results, result_format
+from frfupdate.formats.result_files import beside, deck_beside, result_format
 from frfupdate.solvers.deck.checks import materials_of
-from frfupdate.solvers.stored_modes import require_shapes
+from frfupdate.solvers.stored_modes import ModesModel, StoredModel
 from frfupdate.study.study import Study
 
 _STUDY = "study.yaml"
@@ -89,10 +88,8 @@ def _require_absent(folder: Path, *names: str) -> None:
 
 def _of_results(path: Path, case: int | None, test: TestLines, named: Named) -> dict[str, ModelLines]:
     """A study for a check and, for ANSYS, another for an update."""
-    deck_path = deck_beside(path)
-    results = read_results(path, case, with_mesh=True)
-    require_shapes(results, path)
-    mesh, deck = read_mesh_file(deck_path) if deck_path and results.mesh is None else (results.mesh, None)
+    stored = StoredModel.read(ModesModel(kind="modes", file=str(path), case=case), Path())
+    results, mesh, deck = stored.results, stored.mesh, stored.deck
     materials = materials_of(deck) if deck else np.array(list(results.materials.values()))
     units = units_for(materials, mesh, test)
     found = (
@@ -103,7 +100,7 @@ def _of_results(path: Path, case: int | None, test: TestLines, named: Named) -> 
         found += (
             " The file has no mesh; for the test's geometry and the pictures, name its deck in model.mesh."
         )
-    lines = describe_results(path, deck_path if deck else None, case, units, test, named)
+    lines = describe_results(path, deck_beside(path) if deck else None, case, units, test, named)
     studies = {_STUDY: ModelLines(lines, found)}
     if result_format(path) == "rst":
         archive = beside(path, (".cdb",))

@@ -21,7 +21,7 @@ from frfupdate.formats.common.recording import RecordHints
 from frfupdate.formats.frf_files import read_all_records
 from frfupdate.formats.mode_files import holds_measured_modes
 from frfupdate.formats.point_files import carries_axes, read_points
-from frfupdate.formats.record_files import read_recordings
+from frfupdate.formats.record_files import holds_only_samples, read_recordings
 from frfupdate.modal.identification import identify
 from frfupdate.stages.identify_ambient import identify_ambient
 from frfupdate.stages.measure import measure
@@ -39,6 +39,12 @@ _HINTS = {
         "    # rate: 2048  # samples per second, if the file does not say",
         "    # columns: [force 1Z, 2Z]",
     ],
+}
+
+# A file without names does not show what it holds.
+_OTHER_KINDS = {
+    "file": " If these are time records, write `records` in place of `file`, or `ambient` without a force.",
+    "records": " Without a force, write `ambient` in place of `records`.",
 }
 
 
@@ -64,7 +70,7 @@ def describe_test(test: Path, geometry: Path | None, named: Callable[[Path], str
         )
         band, has_damping = _band(measure([entry], Path(), own_axes, ambient=ambient))
     except InputError as error:
-        to_do = f"\nIt needs one edit first. {error}"
+        to_do = f"\nIt needs an edit first. {error}.{_OTHER_KINDS.get(key, '')}"
     lines = [
         "measurements:",
         f"  - {key}: {named(test)}",
@@ -90,16 +96,19 @@ def _entry(test: Path) -> tuple[str, Measurement]:
     name = str(test)
     if holds_measured_modes(test):
         return "modes", MeasuredModes(modes=name)
+    records = TimeRecords(records=[RecordFiles(file=name)])
+    if holds_only_samples(test):
+        return "records", records
     try:
         read_all_records(test, Hints())
     except InputError:
         with suppress(InputError):
             read_recordings(test, RecordHints())
-            return "records", TimeRecords(records=[RecordFiles(file=name)])
+            return "records", records
         with suppress(InputError):
             (first, *_) = read_recordings(test, RecordHints(role="response", is_ambient=True))
             # A table of FRFs that lacks a column has no time, and must get the error of its own kind.
-            if first.rate or test.suffix.lower() == ".npy":
+            if first.rate:
                 return "ambient", AmbientRecord(ambient=name)
     return "file", MeasurementFile(file=name)
 
