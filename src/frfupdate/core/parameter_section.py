@@ -24,7 +24,9 @@ class ParameterSection(Section):
 
     initial: float
     bounds: Range
+    """[low, high]. An interval over half of this range makes the parameter unidentifiable."""
     scale: Literal["linear", "log"] = "linear"
+    """Use log where the bounds span decades."""
     prior: Prior | None = None
     fixed: bool = False
     """Keeps it at its initial value."""

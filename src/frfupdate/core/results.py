@@ -20,70 +20,77 @@ class Results:
     """
 
     parameters: pd.DataFrame
-    """parameter, initial, bound_low, bound_high, scale; updated, interval_low, interval_high, status."""
+    """Each parameter: `initial`, `bound_low`, `bound_high`, `scale`, `updated`, `interval_low`,
+    `interval_high` (95 %), `status`. After a check, `expected_std` and `determinable`."""
     fit: pd.DataFrame
-    """response, reference, quantity, role (fitted, held_out, left_out), rms_db_initial, frac_initial;
-    rms_db, frac."""
+    """Each channel: `response`, `reference`, `quantity`, `role` (fitted, held_out, left_out),
+    `rms_db_initial`, `frac_initial`, `rms_db`, `frac`; `inside` for held-out channels."""
     modes: pd.DataFrame
-    """mode, initial_hz; updated_hz. Empty for a solver that returns only FRFs."""
+    """Each elastic `mode`: `initial_hz`, and `updated_hz` as exported; `damping` where it is measured. Empty
+    for a solver that returns only FRFs."""
     findings: pd.DataFrame
-    """code, subject, message, severity (unsupported, caution, note); the gravest first."""
+    """Each finding, the gravest first: `code`, `subject`, `message`, `severity` (unsupported, caution,
+    note)."""
     curves: pd.DataFrame
-    """channel (a row of `fit`), frequency_hz, weight, measured_real, measured_imag, identified_real,
-    identified_imag, initial_real, initial_imag; updated_real, updated_imag; coherence, if any was measured.
-    Only the lines in use."""
+    """Each `channel` (a row of `fit`) and line in use: `frequency_hz`, `weight`, any `coherence`, and the
+    measured, identified, initial and updated FRFs, as in `measured_real` and `measured_imag`. Held-out
+    channels have `db_low` and `db_high`."""
     starts: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """start, origin, cost (relative to the best), agrees, parameter, value."""
+    """Where each `start` of the search ended: `origin`, `cost` (over the best), `agrees`, `parameter`,
+    `value`."""
     movement: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """kind (band, channels), left_out (text), parameter, value, significant: the estimate without that part
-    of the data, and whether it moved further than noise explains."""
+    """The estimate without a part of the data: `kind` (band, channels), `left_out`, `parameter`, `value`, and
+    `significant` if it moved further than noise explains."""
     sensitivities: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """parameter, channel, db: the rms change of the channel for 1 % of the parameter's range."""
+    """Each `parameter` and `channel`: `db`, the rms change for 1 % of the parameter's range."""
     correlations: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """parameter, other, correlation."""
+    """The `correlation` of each `parameter` with each `other`."""
     pairs: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """test_mode, test_hz, test_damping and their deviations, test_share, test_weak, test_added, stated;
-    mode, mode_initial, initial_hz, mac_initial;
-    updated_hz and mac, as tested; exported_hz, mac_exported and mode_exported, without the `test_errors`.
-    One row for each measured mode; the rest is missing where it has no partner."""
+    """Each measured mode: `test_mode`, `test_hz`, `test_damping` and their `_std`, `test_share`, `test_weak`,
+    `test_added`, `stated`. Any partner: `mode_initial`, `initial_hz`, `mac_initial`; `mode`, `updated_hz`,
+    `mac` as tested; `mode_exported`, `exported_hz`, `mac_exported` as exported."""
     macs: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """model (initial, updated), test_mode, mode, frequency_hz, mac."""
+    """Each `model` (initial, updated), `test_mode` and `mode`: `frequency_hz`, `mac`."""
     test_errors: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """error (gain, sensor_mass, roving_mass, added_mass, support_flexibility, window_decay, delay),
-    subject, value, interval_low, interval_high, seen, applied."""
+    """Each `error` that was estimated or put on the model (gain, sensor_mass, roving_mass, added_mass,
+    support_flexibility, window_decay, delay): `subject`, `value`, `interval_low`, `interval_high`, `seen`,
+    `applied`."""
     budget: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """parameter, source, std."""
+    """Each `parameter` and `source` of uncertainty: `std`."""
     combinations: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """combination, updated, interval_low, interval_high: products and ratios that stay sharp."""
+    """Products and ratios that stay sharp: `combination`, `updated`, `interval_low`, `interval_high`."""
     points: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """point, x, y, z, gap: each test point in the model's axes, and its distance from the model's surface."""
+    """Each test `point`: `x`, `y`, `z` in the model's axes, and the `gap` to its surface."""
     traces: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """start, end: the points that the test's geometry joins by a line."""
+    """The `start` and `end` of each line that joins two test points."""
     vertices: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """node, x, y, z: the corners of the drawing of the model, which is coarser than a fine mesh."""
+    """The corners of the model's drawing, which is coarser than a fine mesh: `node`, `x`, `y`, `z`."""
     faces: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """a, b, c (rows of `vertices`; c is -1 for a line), element."""
+    """Its triangles: `a`, `b`, `c` (rows of `vertices`; `c` is -1 for a line), `element`."""
     shapes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """test_mode, side, node, dx, dy, dz: each pair's motion in the model's axes, on one scale and with one
-    sign. The side `model` is at the vertices' nodes. At the points, `test` and `model_at_points` are in the
-    directions that were measured, and `unmeasured` is the model's motion in the others."""
+    """Each pair's motion in the model's axes, on one scale and with one sign: `test_mode`, `side`, `node`,
+    `dx`, `dy`, `dz`. The side `model` is at the vertices. At the points, `test` and `model_at_points` are in
+    the measured directions, and `unmeasured` is the model's motion in the others."""
     changes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """configuration, parameter, ratio (to the first configuration), interval_low, interval_high, changed,
-    uniform."""
+    """Each `configuration` and own `parameter`: its `ratio` to the first configuration's, `interval_low`,
+    `interval_high`, `changed`, and any `uniform` ratio that all stiffnesses share."""
     predictions: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """frequency_hz, response, reference, quantity, real, imag, db_low, db_high."""
+    """Each predicted channel and line: the columns of the FRF table, and the band's edges `db_low` and
+    `db_high`."""
     suggestions: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """rank, kind, subject, x, y, z, explains, change, group, lines. Only `suggest` fills it."""
+    """The candidates of `suggest`, best first: `rank`, `kind`, `subject`, `x`, `y`, `z`, `explains`,
+    `change`, `group`, `lines`."""
     regions: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """subject (a parameter, or a suggestion's subject), element: where each acts, among the `faces`."""
+    """Where each parameter or suggestion acts among the `faces`: `subject`, `element`."""
     spectra: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """frequency_hz, singular_1, singular_2, singular_3: of the spectral density matrix of ambient records."""
+    """Each `frequency_hz` of ambient records: `singular_1` to `singular_3`, of the spectral density
+    matrix."""
     pair_shapes: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """test_mode, dof, test_shape, model_shape: each measured shape and its partner as tested, both of length
-    one and of like sign. The partner is missing for a mode that has none."""
+    """Each `test_mode` and `dof`: `test_shape`, and any partner's `model_shape` as tested; both of length one
+    and of like sign."""
     peaks: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """response, reference, quantity, mode, frequency_hz, hz_low, hz_high, db, db_low, db_high: the resonances
-    of the `predictions`."""
+    """Each resonance of the predictions: `response`, `reference`, `quantity`, `mode`, `frequency_hz`,
+    `hz_low`, `hz_high`, `db`, `db_low`, `db_high`."""
     summary: dict[str, Any] = field(default_factory=dict)
     """updated; verdict (supported, caution, unsupported) and its reason, one sentence; rms_db_initial,
     frac_initial, rms_db and frac, over the fitted channels; and method, a list of (label, text) on how

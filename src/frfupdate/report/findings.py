@@ -9,8 +9,8 @@ from frfupdate.report import configurations
 from frfupdate.report.channels import Channel
 from frfupdate.report.mode_tables import Pair
 
-# For each code, what it means, and the section that shows it. Any other code stands for itself.
-_KINDS = {
+# For each code, what it means, and the section that shows it. The codes inferred_… stand for themselves.
+KINDS = {
     "ambiguous_pair": ("A measured frequency could belong to another mode", "pairs"),
     "at_bound": ("A value reaches its bound", "parameters"),
     "band_outside_data": ("The band reaches beyond the data", "frfs"),
@@ -25,7 +25,7 @@ _KINDS = {
     "distant_model": ("The model is far from the test", "frfs"),
     "double_hit": ("A record holds a double hit", "frfs"),
     "drift": ("The channels disagree on a frequency", "frfs"),
-    "elements_left_out": ("Some elements are left out", "method"),
+    "elements_left_out": ("Some elements are not drawn", "method"),
     "exponential_window": ("An exponential window adds damping", "errors"),
     "far_point": ("A test point lies far from the model", "points"),
     "files_disagree": ("Two records of one channel differ", "frfs"),
@@ -37,22 +37,31 @@ _KINDS = {
     "loose_alignment": ("The test's points fit the model only loosely", "points"),
     "massless_elements": ("Some elements have no mass", "method"),
     "mechanism": ("The model has a mechanism", "method"),
+    "missing_lines": ("Lines without a finite value were left out", "method"),
     "model_form": ("The model differs from the test in a way that no parameter mends", "pairs"),
     "no_clear_modes": ("The test shows no clear resonance", "frfs"),
     "no_damping": ("The model has no damping", "frfs"),
+    "no_shapes": ("The measured modes have no shapes", "pairs"),
     "not_converged": ("The full model has not confirmed the values", "method"),
+    "ordinary_coherence": ("Ordinary coherence under several shakers was not used", "method"),
     "overload": ("A record is overloaded", "frfs"),
+    "overridden_quantity": ("The study's quantity replaced the file's", "method"),
+    "overridden_unit": ("The study's unit replaced the file's", "method"),
     "partial_shape": ("Some setups do not show a mode", "pairs"),
     "poor_coherence": ("The coherence is poor", "frfs"),
     "poor_fit": ("The model misses some measured FRFs", "frfs"),
     "poor_pair": ("A pair of modes still differs", "pairs"),
     "reciprocity": ("Reciprocal channels differ", "frfs"),
+    "repeated_lines": ("Repeated lines were used once", "method"),
     "reversed_polarity": ("A sensor or a force seems to be reversed", "frfs"),
     "roving_mass": ("A roving sensor shifts the frequencies", "errors"),
     "sensor_mass": ("The sensors' mass lowers the frequencies", "errors"),
+    "short_channel": ("A table's last FRF ends before the others", "method"),
     "short_record": ("A record is too short for its lowest mode", "spectra"),
     "similar_shapes": ("The sensors cannot tell some modes apart", "macs"),
+    "skipped_data": ("Part of a file was not used", "method"),
     "soft_support": ("The supports give more than the model's do", "errors"),
+    "solver_failed": ("A run of the solver failed", "method"),
     "solver_warning": ("The solver warns of something in the model", "method"),
     "starts_disagree": ("Only one start of the search found this fit", "starts"),
     "stated_value": ("The data contradict a value that the study states", "errors"),
@@ -64,11 +73,13 @@ _KINDS = {
     "uneven_damping": ("The modes' damping differs from the model's", "pairs"),
     "unidentifiable": ("The test cannot determine a parameter", "parameters"),
     "uniform_change": ("All stiffnesses changed alike", "changes"),
-    "unknown_twist": ("The test's points could be turned about their line", "points"),
+    "unknown_twist": ("A sensor would feel a beam's twist, which the solver does not give", "points"),
     "unmeasured_mode": ("The test lacks a mode of the model", "macs"),
     "unpaired_mode": ("A measured mode has no partner in the model", "pairs"),
     "unscaled_modes": ("The measured shapes have no scale", "parameters"),
+    "unsorted_lines": ("Frequency lines were sorted", "method"),
     "unstable": ("The values depend on which data are used", "movement"),
+    "weak_force": ("Lines with too little force were left out", "method"),
     "weak_mode": ("A weak mode is not matched", "pairs"),
     "wrong_axis": ("A direction seems to be mislabelled", "points"),
     "wrong_driving_point": ("The force seems to act at another point", "points"),
@@ -122,7 +133,7 @@ def findings_by_kind(
     kinds: dict[tuple[str, str], Kind] = {}
     for finding in results.findings.to_dict("records"):
         code, subject, severity = finding["code"], finding["subject"], finding.get("severity", unknown)
-        title, section = _KINDS.get(code, (code.replace("_", " ").capitalize(), _LAST_RESORT))
+        title, section = KINDS.get(code, (code.replace("_", " ").capitalize(), _LAST_RESORT))
         text, configuration = configurations.split_label(results, subject)
         text = text.rpartition(MODEL_LABEL)[2].removesuffix(")")
         if mode := _TEST_MODE.match(text):

@@ -44,6 +44,7 @@ class ConfigurationSection(FitSection):
 
     measurements: Annotated[list[Measurement], Field(min_length=1)]
     model: ModelSection | None = None
+    """Its own, as for a free test beside a clamped one. Any kind but `command`."""
     masses: list[AddedMass] = []
     own: Annotated[list[str], BeforeValidator(listed, json_schema_input_type=list[str] | str)] = []
     """The parameters that may differ from the first configuration's."""

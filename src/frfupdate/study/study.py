@@ -39,10 +39,12 @@ class Study(FitSection):
     model_config = ConfigDict(json_schema_extra={"patternProperties": {PATH_KEY: {}}})
 
     title: str = "Model update"
+    """The report's heading."""
     parameters: Annotated[dict[str, ParameterSection], Field(max_length=MOST_PARAMETERS)] = {}
     """A check needs none."""
     model: ModelSection
     measurements: list[Measurement] = []
+    """FRFs, time records, ambient records, modes or simulations, in any mix."""
     configurations: Annotated[
         dict[ConfigurationName, ConfigurationSection], Field(max_length=MOST_CONFIGURATIONS)
     ] = {}
@@ -54,6 +56,7 @@ class Study(FitSection):
     test: ConditionsSection | None = None
     """Simulated measurements count as exact unless this is given."""
     seed: int = 0
+    """Of every random draw."""
     search: SearchSection = SearchSection()
     method: MethodSection = MethodSection()
     design: DesignSection = DesignSection()

@@ -48,4 +48,5 @@ class AmbientRecord(Section):
     dofs: dict[DofLabel, DofLabel] = {}
     """The model's DOF for a DOF of the file."""
     sheet: Text | None = None
+    """For a workbook in which several sheets hold numbers."""
     variables: ResponseVariables | None = None

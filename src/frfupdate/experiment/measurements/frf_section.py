@@ -41,7 +41,9 @@ class Labelling(Section):
     """What is stated here overrides the file."""
 
     response: DofLabel | None = None
+    """The DOF of the sensor, such as 12Z-."""
     reference: DofLabel | None = None
+    """The DOF of the force."""
     quantity: Annotated[Quantity, BeforeValidator(_quantity)] | None = None
     unit: Annotated[str, AfterValidator(_checked_unit)] | None = None
     """Of the numbers as the file holds them, such as g/N. It implies the quantity."""
@@ -116,12 +118,15 @@ class MeasurementFile(FrfKeys):
         ]
         | None
     ) = None
+    """Of the file's frequencies, or of `frequency`."""
     phase_unit: (
         Annotated[Literal["deg", "rad"], BeforeValidator(_lower, json_schema_input_type=str)] | None
     ) = None
+    """For a table whose header does not say."""
     columns: Annotated[list[str], Field(min_length=1)] | None = None
     """A name for every column of a table, in place of its header; `skip` leaves one out."""
     sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    """For a workbook in which several sheets hold numbers."""
     variables: Variables | None = None
     coherence_file: File | None = None
     """A second universal file, which holds the coherence."""

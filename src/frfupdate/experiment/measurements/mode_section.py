@@ -37,3 +37,4 @@ class MeasuredModes(Section):
     dofs: dict[DofLabel, DofLabel] = {}
     """The model's DOF for a DOF of the file."""
     sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    """For a workbook in which several sheets hold numbers."""

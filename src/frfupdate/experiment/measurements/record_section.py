@@ -124,6 +124,7 @@ class TimeRecords(FrfKeys):
     columns: Annotated[list[str], Field(min_length=1)] | None = None
     """A name for every column or channel: time, force, response or skip."""
     sheet: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+    """For a workbook in which several sheets hold numbers."""
     variables: SignalVariables | None = None
     sensitivities: Sensitivities = {}
     """For records in volts, by a column's name, a DOF, `force` or `response`: 2.25 mV/N, 100 mV/g."""

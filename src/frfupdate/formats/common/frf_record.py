@@ -20,18 +20,18 @@ ENDS = ("response", "reference")
 Lines = Callable[[np.ndarray], np.ndarray]
 # Any other topic gives the code inferred_TOPIC.
 _FINDING_CODES = {
-    "order": "unsorted_lines",
-    "repeats": "repeated_lines",
-    "missing": "missing_lines",
-    "skipped": "skipped_data",
-    "cut": "short_channel",
-    "override": "overridden_quantity",
-    "unit_override": "overridden_unit",
-    "turned": "local_axes",
-    "not_turned": "local_axes",
-    "window": "exponential_window",
-    "weak": "weak_force",
-    "shared": "ordinary_coherence",
+    "order": Code("unsorted_lines", Severity.NOTE),
+    "repeats": Code("repeated_lines", Severity.NOTE),
+    "missing": Code("missing_lines", Severity.NOTE),
+    "skipped": Code("skipped_data", Severity.NOTE),
+    "cut": Code("short_channel", Severity.NOTE),
+    "override": Code("overridden_quantity", Severity.NOTE),
+    "unit_override": Code("overridden_unit", Severity.NOTE),
+    "turned": Code("local_axes", Severity.NOTE),
+    "not_turned": Code("local_axes", Severity.NOTE),
+    "window": Code("exponential_window", Severity.NOTE),
+    "weak": Code("weak_force", Severity.NOTE),
+    "shared": Code("ordinary_coherence", Severity.NOTE),
 }
 
 
@@ -279,7 +279,7 @@ def findings_of(records: Sequence[Record], subject: str) -> list[Finding]:
     faults = dict.fromkeys(fault for record in records for fault in record.faults)
     return list(faults) + [
         Finding(
-            Code(_FINDING_CODES.get(topic, f"inferred_{topic}"), Severity.NOTE), subject, f"{subject}: {text}"
+            _FINDING_CODES.get(topic, Code(f"inferred_{topic}", Severity.NOTE)), subject, f"{subject}: {text}"
         )
         for topic, text in guesses
     ]

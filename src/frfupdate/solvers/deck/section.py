@@ -40,6 +40,7 @@ class PropertySection(Section):
     box: tuple[Corner, Corner] | None = None
     """Two opposite corners, in m. An element is inside if its centre is."""
     E: Value | None = None
+    """Of isotropic materials. Nastran's G follows."""
     density: Value | None = None
     poisson: Value | None = None
     E1: Value | None = None
@@ -55,6 +56,7 @@ class PropertySection(Section):
     mass: Value | None = None
     """Of each point mass."""
     stiffness_factor: Value | None = None
+    """Of any element, laminates included. Factors multiply the other properties and each other."""
     mass_factor: Value | None = None
 
     @property
