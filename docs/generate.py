@@ -76,7 +76,9 @@ def sections(schema):
 
 def key_row(key, value, is_required):
     """The key with its default, and its meaning."""
-    choices = [choice for each in alternatives(value) for choice in each.get("enum", []) if str(choice) == choice]
+    choices = [
+        choice for each in alternatives(value) for choice in each.get("enum", []) if str(choice) == choice
+    ]
     meaning = one_line(value.get("description", ""))
     if len(choices) > 1:
         meaning += f" `{'|'.join(dict.fromkeys(choices))}`"
@@ -103,7 +105,9 @@ def keys():
                 rows.append(f"- {name}. {meaning}")
             explained.add(row)
         lines = [
-            f"{'###' if '.' in path.removesuffix('.NAME') else '##'} `{path}`" if path else "## The top level",
+            f"{'###' if '.' in path.removesuffix('.NAME') else '##'} `{path}`"
+            if path
+            else "## The top level",
             one_line(section.get("description", "")),
             "\n".join(rows),
             " ".join(
@@ -195,7 +199,9 @@ def nastran_cards():
         name + ("=" + "/".join(values) if values else "") for name, values in nastran.PARAMETERS.items()
     ]
     refused = [[text[0].upper() + text[1:] for text in row] for row in nastran.COMBINATIONS.items()]
-    passed_over = {f"{kind}: cards that start with": each for kind, each in nastran.CARDS_WITHOUT_EFFECT.items()}
+    passed_over = {
+        f"{kind}: cards that start with": each for kind, each in nastran.CARDS_WITHOUT_EFFECT.items()
+    }
     passed_over |= {
         "Parameters": nastran.PARAMETERS_WITHOUT_EFFECT,
         "Case control": nastran.COMMANDS_WITHOUT_EFFECT,

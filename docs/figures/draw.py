@@ -1,11 +1,10 @@
 """Redraws the figures of the docs.
 
-Usage: python docs/figures/draw.py [--garteur RESULTS] [--frame RESULTS] [--audit RESULTS] [--rules]
+Usage: python docs/figures/draw.py [--beam RESULTS] [--frame RESULTS] [--audit RESULTS] [--rules]
 """
 
 import argparse
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -36,36 +35,26 @@ CURVES = {
 }
 
 
-def overlay(results):
+def overlay(results, channels, titles, limits):
     figure = Figure((style.PAGE, 2.3))
-    channels = results.fit[results.fit["reference"] == "1X+"]
-    for axes, channel in zip(figure.subplots(1, 3, sharey=True), channels.itertuples(), strict=True):
-        curve = results.curves[results.curves["channel"] == channel.Index]
+    for axes, channel, title in zip(figure.subplots(1, 3, sharey=True), channels.index, titles, strict=True):
+        curve = results.curves[results.curves["channel"] == channel]
         for name, look in CURVES.items():
             magnitude = np.hypot(curve[f"{name}_real"], curve[f"{name}_imag"])
             axes.semilogy(curve["frequency_hz"], magnitude, label=name.capitalize(), **look)
-        axes.set(title=f"Floor {channel.response[0]}", xlabel="Frequency (Hz)", ylim=(1e-3, 50))
+        axes.set(title=title, xlabel="Frequency (Hz)", ylim=limits)
     figure.axes[0].set_ylabel("Accelerance, (m/s²)/N")
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
 
-def pairs_of_modes(report, target):
-    """A report's still pictures of the pairs, as Chromium shows them with scripts off."""
-    from selenium import webdriver
+def frame(results):
+    channels = results.fit[results.fit["reference"] == "1X+"]
+    return overlay(results, channels, [f"Floor {each[0]}" for each in channels["response"]], (1e-3, 50))
 
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        "--headless",
-        "--no-sandbox",
-        "--window-size=1120,1200",
-        "--blink-settings=scriptEnabled=false",
-    ):
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as browser:
-        browser.get(report.resolve().as_uri())
-        browser.find_element("css selector", ".shapes").screenshot(str(target))
+
+def beam(results):
+    return overlay(results, results.fit, [f"Hammer point {number}" for number in (1, 2, 3)], (1e-2, 1e4))
 
 
 def audit(results):
@@ -99,7 +88,7 @@ def rule_graph():
 
 def main():
     parser = argparse.ArgumentParser(description="Redraws the figures of the docs.")
-    parser.add_argument("--garteur", type=Path, help="the results of examples/garteur; needs Chromium")
+    parser.add_argument("--beam", type=Path, help="the results of examples/free_free_beam")
     parser.add_argument("--frame", type=Path, help="the results of examples/three_storey_frame")
     parser.add_argument("--audit", type=Path, help="the results of the audit")
     parser.add_argument("--rules", action="store_true", help="the rule graph, which needs Graphviz")
@@ -107,13 +96,13 @@ def main():
     figures = {}
     with style.styled():
         if arguments.frame:
-            figures["frame"] = overlay(Results.open(arguments.frame))
+            figures["frame"] = frame(Results.open(arguments.frame))
+        if arguments.beam:
+            figures["beam"] = beam(Results.open(arguments.beam))
         if arguments.audit:
             figures |= audit(arguments.audit)
     for name, figure in figures.items():
         style.save(figure, FOLDER / f"{name}.png")
-    if arguments.garteur:
-        pairs_of_modes(arguments.garteur / "report.html", FOLDER / "garteur.png")
     if arguments.rules:
         (FOLDER / "rules.png").write_bytes(rule_graph())
 

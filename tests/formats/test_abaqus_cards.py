@@ -1,7 +1,6 @@
 """Decks that mean what they mean to Abaqus: all that is accepted is proven, and the rest is refused."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -40,7 +39,6 @@ from frfupdate.formats.abaqus.keywords import read_keywords
 from frfupdate.formats.calculix.deck import accepted
 from frfupdate.formats.common.deck import Change
 
-DOCS = Path(__file__).parents[2] / "docs" / "decks-abaqus.md"
 ROWS = (*accepted.CARDS, *accepted.PRELOAD_CARDS)
 
 
@@ -84,30 +82,6 @@ def test_every_keyword_parameter_and_value_has_a_proof(tmp_path):
             (card.heading, name, value) for name, values in card.allowed.items() for value in values or [None]
         }
     assert listed - proven == set()
-
-
-def table_rows(cards):
-    def code(items):
-        return ", ".join("`" + item.replace("=|", " or =").replace("|", "/") + "`" for item in items if item)
-
-    for card in cards:
-        fields = ", ".join(map(str, card.fields)) + (", …" if card.repeats else "")
-        notes = ". ".join(filter(None, [card.note, card.caution and f"`*{card.name}` {card.caution}"]))
-        yield f"| {code(['*' + card.heading])} | {code(card.parameters.split(', '))} | {fields} | {notes} |"
-
-
-def documented_tables():
-    head = ["| Card | Parameters | Fields on each line | Notes |", "|---|---|---|---|"]
-    yield "\n".join([*head, *table_rows(accepted.CARDS)])
-    yield "\n".join([*head, *table_rows(accepted.PRELOAD_CARDS)])
-    for groups in accepted.NO_EFFECT, accepted.NO_EFFECT_WITHOUT_PRELOAD:
-        rows = [f"| {kind} | `*{names.replace(', ', '`, `*')}` |" for kind, names in groups.items()]
-        yield "\n".join(["| Kind | Cards |", "|---|---|", *rows])
-
-
-def test_the_docs_list_what_is_accepted():
-    for table in documented_tables():
-        assert f"\n\n{table}\n\n" in DOCS.read_text() + "\n", f"{DOCS.name} should have this table:\n{table}"
 
 
 @needs_ccx

@@ -1,10 +1,6 @@
-"""The table of accepted Nastran input: each entry is proved against theory, and anything else is refused.
-
-Run this file as a script to write the table into the docs.
-"""
+"""The table of accepted Nastran input: each entry is proved against theory, and anything else is refused."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,8 +24,6 @@ from frfupdate.formats.mystran import accepted
 from frfupdate.formats.mystran.refusals import field_of
 from frfupdate.formats.nastran.deck.control import read_sections
 
-PAGE = Path(__file__).parents[2] / "docs" / "decks-nastran.md"
-HEADING = "## What is accepted\n"
 FIRST = np.array([1])
 
 
@@ -38,46 +32,8 @@ def fields_of(name):
     return [field for position in range(count) if (field := field_of(name, position)).name != "-"]
 
 
-def listed():
-    """The last section of the docs' page."""
-
-    def names(fields):
-        return " ".join(each.name + ("=" + "/".join(each.choices) if each.choices else "") for each in fields)
-
-    lines = ["", "| Card | Accepted fields | Without effect | Must be blank or zero |", "|---|---|---|---|"]
-    for name in accepted.CARDS:
-        fields = fields_of(name)
-        columns = [
-            names(each for each in fields if each.is_accepted and each.has_effect),
-            names(each for each in fields if not each.has_effect),
-            names(each for each in fields if not each.is_accepted),
-        ]
-        lines.append("| " + " | ".join([name, *(f"`{each}`" if each else "" for each in columns)]) + " |")
-    parameters = [
-        name + ("=" + "/".join(values) if values else "") for name, values in accepted.PARAMETERS.items()
-    ]
-    lines += ["", f"Parameters: `{' '.join(parameters)}`. Case control: `{' '.join(accepted.COMMANDS)}`."]
-    lines += ["", "### Combinations that are refused", "", "| What | Why, and what to do |", "|---|---|"]
-    lines += [
-        f"| {what[0].upper()}{what[1:]} | {why[0].upper()}{why[1:]} |"
-        for what, why in accepted.COMBINATIONS.items()
-    ]
-    lines += ["", "### What is passed over", "", "| Kind | Names |", "|---|---|"]
-    lines += [
-        f"| {kind}: cards that start with | `{each}` |"
-        for kind, each in accepted.CARDS_WITHOUT_EFFECT.items()
-    ]
-    lines.append(f"| Parameters | `{accepted.PARAMETERS_WITHOUT_EFFECT}` |")
-    lines.append(f"| Case control | `{accepted.COMMANDS_WITHOUT_EFFECT}` |")
-    return "\n".join(lines) + "\n"
-
-
 def native(folder, text):
     return read_deck(folder_with(folder, {"model.inp": text}) / "model.inp", "ccx or mystran")
-
-
-def test_the_docs_list_the_table():
-    assert PAGE.read_text(encoding="utf-8").partition(HEADING)[2] == listed()
 
 
 def test_every_entry_of_the_table_has_a_proof(tmp_path):
@@ -285,9 +241,3 @@ def test_a_continuation_line_apart_from_its_card_is_refused(tmp_path, rest):
 def test_a_continuation_line_in_place_is_read(tmp_path, rest):
     job = deck_of(tmp_path, bulk_strip(rest=rest + OTHER)).modal_job([], 2, FIRST)
     assert b"0.2\n+       4.-3" in job.files["job.bdf"]
-
-
-if __name__ == "__main__":
-    PAGE.write_text(
-        PAGE.read_text(encoding="utf-8").partition(HEADING)[0] + HEADING + listed(), encoding="utf-8"
-    )

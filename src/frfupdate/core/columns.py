@@ -135,7 +135,8 @@ _DECISIONS = {
     "explains": Column(COUNT, "The share of the remaining misfit that it would explain"),
     "change": Column(
         "1 for a factor, kg for a point mass, m/N or rad/(N m) for a structure's support",
-        "A first estimate of the change that would do so",
+        "A first estimate of the change that would do so. A loss of stiffness d is given as d / (1 - d), the "
+        "gain in flexibility with the same effect",
     ),
     "group": Column(COUNT, "Candidates that the test cannot tell apart share this number"),
     "lines": Column(TEXT, "What to paste at the end of the study"),

@@ -10,7 +10,7 @@ from frfupdate.optimizers.search import BOX_WIDTH, Optimizer, Scorer
 
 
 class GeneticAlgorithm(Optimizer):
-    """Binary tournaments, blend crossover (Eshelman and Schaffer, 1993), Gaussian mutation and one elite."""
+    """Binary tournaments, blend crossover, Gaussian mutation and one elite."""
 
     crossover: Probability = 0.9
     """The chance that a child blends two parents."""

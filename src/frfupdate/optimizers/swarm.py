@@ -13,7 +13,7 @@ _BOUNCE = -0.5
 
 
 class ParticleSwarm(Optimizer):
-    """PSO with an inertia weight and a global best (Shi and Eberhart, 1998)."""
+    """PSO with an inertia weight and a global best."""
 
     inertia: Annotated[float, Field(ge=0)] = 0.7298
     """The share of its velocity that a particle keeps."""
