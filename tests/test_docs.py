@@ -82,6 +82,8 @@ def follow(page, folder, edit=lambda study: study):
                     if arguments[0] == "init":
                         study = folder / arguments[1] / "study.yaml"
                         study.write_text(edit(study.read_text(encoding="utf-8")), encoding="utf-8")
+                elif program == "cd":
+                    folder = folder / arguments[0]
                 elif program not in ("make", "pip"):  # those have a test of their own
                     subprocess.run([program, *arguments], cwd=folder, check=True, capture_output=True)
 
@@ -108,7 +110,7 @@ def test_the_readme_installs_and_reproduces_in_a_clone(tmp_path):
 @pytest.mark.long
 def test_correlate(tmp_path):
     follow("docs/correlate.md", tmp_path)
-    pairs = Results.open(tmp_path / "modal/results/check").pairs
+    pairs = Results.open(tmp_path / "bracket/modal/results/check").pairs
     assert len(pairs) == 9 and pairs["mode_initial"].isna().tolist() == [False] * 8 + [True]
 
 
