@@ -21,7 +21,16 @@ from frfupdate.study.study import Study
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 # The keys and the kinds of model that are listed before the others.
-FIRST = ("parameters", "measurements", "test", "model", "identification", "ModesModel", "DeckModel", "StructureModel")
+FIRST = (
+    "parameters",
+    "measurements",
+    "test",
+    "model",
+    "identification",
+    "ModesModel",
+    "DeckModel",
+    "StructureModel",
+)
 
 
 def table(head, rows):
