@@ -86,7 +86,7 @@ def test_the_aircraft_as_tested_and_as_exported(test_data, tmp_path):
     page = (folder / "results/report.html").read_text(encoding="utf-8")
     for text in " ".join(said.split()), page:
         assert "as exported" in text and f"{1000 * mass:.1f} g" in text
-    assert all(f"<td>{figure(hz, 5)}</td>" in page for hz in pairs["exported_hz"][:3])
+    assert all(f">{figure(hz, 5)}</td>" in page for hz in pairs["exported_hz"][:3])
 
     frfupdate("modes", folder / "study.yaml", folder / "modes.csv")
     study = yaml.safe_load((folder / "study.yaml").read_text())
