@@ -3,14 +3,12 @@
 Each stands between `<!-- generated: NAME -->` and `<!-- end -->`.
 """
 
-import ast
-import inspect
 import json
 import re
 from collections import defaultdict
-from itertools import pairwise
 from pathlib import Path
 
+from frfupdate.core.docstrings import attribute_docstrings
 from frfupdate.core.results import Results
 from frfupdate.formats.calculix.deck import accepted as abaqus
 from frfupdate.formats.mystran import accepted as nastran
@@ -149,12 +147,7 @@ def findings():
 
 
 def tables():
-    (definition,) = ast.parse(inspect.getsource(Results)).body
-    rows = [
-        (f"`{field.target.id}`", one_line(docstring.value.value))
-        for field, docstring in pairwise(definition.body)
-        if isinstance(field, ast.AnnAssign) and field.target.id != "summary"
-    ]
+    rows = [(f"`{name}`", text) for name, text in attribute_docstrings(Results).items() if name != "summary"]
     return table(["Table", "Rows and columns"], rows)
 
 

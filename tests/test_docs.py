@@ -135,5 +135,5 @@ def test_find_what_is_wrong(tmp_path):
 @pytest.mark.long
 def test_detect_a_change(tmp_path):
     follow("docs/changes.md", tmp_path)
-    changes = Results.open(tmp_path / "frame/results").changes
+    changes = Results.open(tmp_path / "damage/results").changes
     assert changes.loc[changes["changed"], "parameter"].tolist() == ["floor"]

@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.signal import find_peaks
 
 from frfupdate.core.frf import QUANTITIES, Dof, Frf
 from frfupdate.errors import InputError
 from frfupdate.modal.choices import with_choices
 from frfupdate.modal.identification import identify
 from frfupdate.modal.poles import Poles, fit_amplitudes
+from frfupdate.modal.prominence import prominent_peaks
 from frfupdate.modal.screening import screen
 from frfupdate.modal.traces import make_traces
 
@@ -377,3 +379,12 @@ def test_hits_that_differ_give_no_second_mode_in_a_peak():
         ]
         frfs.append(replace(hits[0], values=np.mean([hit.values for hit in hits], axis=0)))
     np.testing.assert_allclose(identify(frfs).modes.natural_hz, NATURAL_HZ, rtol=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_prominent_peaks_are_those_of_scipy(seed):
+    levels = np.random.default_rng(seed).standard_normal(2000).cumsum()
+    peaks, found = find_peaks(levels, prominence=3)
+    assert prominent_peaks(levels, 3) == list(
+        zip(peaks, found["left_bases"], found["right_bases"], strict=True)
+    )

@@ -5,6 +5,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, TypeAdapter
 
+from frfupdate.core.docstrings import attribute_docstrings
+
 # The key under which a plug-in's JSON names its class.
 CLASS_KEY = "class"
 
@@ -13,11 +15,17 @@ Probability = Annotated[float, Field(ge=0, le=1)]
 T = TypeVar("T")
 
 
+def describe_keys(schema: dict[str, Any], section: type) -> None:
+    """Pydantic's own option for this reads the source on import, which costs every command half a second."""
+    for key, text in attribute_docstrings(section).items():
+        schema["properties"][key]["description"] = text
+
+
 class Section(BaseModel):
     """A part of a study file, or the settings of a stage. It is immutable, and refuses unknown keys."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+        extra="forbid", frozen=True, allow_inf_nan=False, json_schema_extra=describe_keys, defer_build=True
     )
 
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
-from scipy.signal import find_peaks
 
 from frfupdate.core.frf import decibels
 from frfupdate.modal.condensing import squared
 from frfupdate.modal.poles import LEAST_DAMPING, MOST_DAMPING, Fit, Poles
+from frfupdate.modal.prominence import prominent_peaks
 from frfupdate.modal.screening import STRONG_SHARE
 from frfupdate.modal.significance import chance_level
 
@@ -52,9 +52,8 @@ def pick_peaks(fit: Fit) -> Poles:
                 total += np.interp(hz, traces.hz[used], squares.sum(axis=0)[used], left=0, right=0) * hz**2
     amplitude = np.sqrt(power)
     margin = 2 * np.sqrt(noise)
-    peaks, found = find_peaks(decibels(amplitude), prominence=HALF_POWER_DB)
     starts = []
-    for line, left, right in zip(peaks, found["left_bases"], found["right_bases"], strict=True):
+    for line, left, right in prominent_peaks(decibels(amplitude), HALF_POWER_DB):
         base = max(amplitude[side] + margin[side] for side in (left, right))
         # The scatter at a sharp peak is its own curvature, so a peak of 10 dB needs no margin of its own.
         if amplitude[line] < base + margin[line] and power[line] < 10 * base**2:

@@ -29,7 +29,7 @@ KINDS = {
     "exponential_window": ("An exponential window adds damping", "errors"),
     "far_point": ("A test point lies far from the model", "points"),
     "files_disagree": ("Two records of one channel differ", "frfs"),
-    "flattened_mode": ("The model lacks a measured peak", "frfs"),
+    "flattened_mode": ("The model's peak is far lower than a measured one", "frfs"),
     "gaps": ("The records have gaps", "method"),
     "hum": ("Mains hum spoils some lines", "frfs"),
     "impossible_coherence": ("The coherence lies outside 0 to 1", "frfs"),

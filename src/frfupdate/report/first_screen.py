@@ -7,6 +7,7 @@ import numpy as np
 
 from frfupdate.core.notes import COMPUTED_BY
 from frfupdate.core.results import Results
+from frfupdate.formats.common.text import some
 from frfupdate.report import configurations
 from frfupdate.report.findings import MODEL_LABEL, Kind
 from frfupdate.report.mode_tables import Pair, Partner, worst_pair
@@ -54,6 +55,7 @@ def first_screen(
         "all_pairs": len(pairs),
         "worst": worst_pair(pairs),
         "furthest": max(paired, key=lambda pair: abs(pair.latest.error), default=None),
+        "exported_error": max((abs(pair.exported.error) for pair in paired if pair.exported), default=0.0),
         "programs": [row for row in results.summary.get("method", ()) if row[0].startswith(COMPUTED_BY)],
         "has_roved": has_roved,
     }
@@ -77,7 +79,9 @@ def _advice(results: Results, free: Sequence[ParameterRow]) -> str:
         return "Do not use these values yet."
     determined = sum(row.status != "unidentifiable" for row in free)
     count = "every parameter" if determined == len(free) else f"{determined} of {len(free)} parameters"
-    return f"The data determine {count}, but:"
+    cut = [row.name for row in free if row.status == "at_bound"]
+    bound = f" ({some(cut)} only as far as the bounds allow)" if cut else ""
+    return f"The data determine {count}{bound}, but:"
 
 
 def _foremost(rows: Sequence[Row], key: Callable[[Row], Any]) -> list[Row]:
@@ -134,7 +138,8 @@ def _frfs(results: Results) -> list[str]:
     if not results.updated:
         return [f"Its FRFs differ from the measured ones by {fixed(summary['rms_db_initial'], 1)} dB rms."]
     before, after = (fixed(summary[key], 1) for key in ("rms_db_initial", "rms_db"))
-    text = f"The FRFs' error went from {before} to {after} dB rms"
+    went = "fell" if summary["rms_db"] <= summary["rms_db_initial"] else "got worse,"
+    text = f"The FRFs' error {went} from {before} to {after} dB rms"
     held_out = results.fit.loc[results.fit["role"] == "held_out", "rms_db"]
     if len(held_out):
         text += f", and is {fixed((held_out**2).mean() ** 0.5, 1)} dB in the held-out channels"

@@ -26,6 +26,7 @@ _MISFITS = (
 )
 _LOST = ("unpaired_mode", "poor_fit")
 _RELABEL = re.compile(r"(.*:) `(relabel: .*)`", re.DOTALL)
+_FEW = 0.1  # of the channels: a fault of the model would show in more of them
 _WIDER = 2.0  # the factor by which a bound is moved
 _FEWEST_TO_HOLD_OUT = 4  # channels: with fewer, the fit would miss the one that is taken from it
 _PASTE = "Add this to the end of the study, and run it again:"
@@ -58,6 +59,9 @@ def next_step(results: Results, kinds: Sequence[Kind], study: AboutStudy) -> Ste
     can_suggest = study.exported is not None and not results.summary.get("suggested")
     if others := [kind for kind in gravest if kind.code not in _MISFITS]:
         return _by_hand(others[0], run if results.updated else check)
+    if [kind.code for kind in gravest] == ["poor_fit"] and len(grave[0].entries) <= _FEW * len(results.fit):
+        text = "The other channels fit, so check the points and labels of these few, starting with"
+        return Step(f"{text} {grave[0].entries[0].subject}. Elsewhere the updated model can be used.")
     if gravest:
         if can_suggest:
             return Step("Find which part of the model would explain the misfit that is left:", suggest)

@@ -16,6 +16,7 @@ from pydantic import (
 
 from frfupdate.core.parameter_section import ParameterSection, build_space
 from frfupdate.core.parameters import ParameterSpace, own_name
+from frfupdate.core.settings import describe_keys
 from frfupdate.core.study_fields import ChannelLabel, listed
 from frfupdate.estimation.search.section import SearchSection
 from frfupdate.experiment.fit_section import FitSection
@@ -33,10 +34,16 @@ MOST_PARAMETERS = 1000
 MOST_CONFIGURATIONS = 50
 
 
+def _with_paths(schema: dict[str, Any], section: type) -> None:
+    """So that editors accept a path as a key."""
+    describe_keys(schema, section)
+    schema["patternProperties"] = {PATH_KEY: {}}
+
+
 class Study(FitSection):
     """A model, its uncertain parameters and its measured FRFs. Units are SI, and frequencies are in Hz."""
 
-    model_config = ConfigDict(json_schema_extra={"patternProperties": {PATH_KEY: {}}})
+    model_config = ConfigDict(json_schema_extra=_with_paths)
 
     title: str = "Model update"
     """The report's heading."""

@@ -194,10 +194,10 @@ def _confounding_message(problem: Problem, covariance: np.ndarray, vague: np.nda
         if len(partners) > _LISTED_PARTNERS:
             changes.append(f"changing {len(partners) - _LISTED_PARTNERS} more")
         message = f"Raising it while {' and '.join(changes)} changes too little to be told from the errors."
-        remedy = "Fix one of them, give one a prior, or add channels."
+        remedy = "Hold one of them with `fixed: true`, give one a prior, or add channels."
     else:
         message = "Within its bounds it changes what was measured too little to be told from the errors."
-        remedy = "Fix it, widen its bounds or the band, or measure nearer to it."
+        remedy = "Hold it with `fixed: true`, widen its bounds or the band, or measure nearer to it."
     if problem.prior_precision[[column, *partners]].any():
         remedy = "Its value rests on the priors."
     return f"{message} {remedy}"

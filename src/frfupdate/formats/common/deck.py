@@ -104,6 +104,7 @@ class FreeSolverDeck(Deck):
     """A deck that CalculiX or MYSTRAN solves. These also give their matrices."""
 
     program: ClassVar[str]  # the solver's usual name on the PATH
+    solver_title: ClassVar[str]  # and in a report
     how_to_install: ClassVar[str]
     is_native: bool  # whether the deck was written for it; otherwise it stands in for the owner
 

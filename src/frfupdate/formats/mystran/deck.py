@@ -30,6 +30,7 @@ class MystranDeck(NastranDeck, FreeSolverDeck):
     """Its jobs are written afresh, from the cards that bear on the modes."""
 
     program = "mystran"
+    solver_title = "MYSTRAN"
     how_to_install = "install MYSTRAN, as conda-forge's mystran"
     result_suffixes = (".f06",)
 

@@ -75,7 +75,8 @@ class DeckSolver:
     def notes(self) -> Notes:
         """On the runs so far: which program made them, and its warnings about the model."""
         deck = self.model.deck
-        programs = " and ".join(self._programs) or Path(self.program[0]).name
+        named = deck.solver_title if isinstance(deck, FreeSolverDeck) else Path(self.program[0]).name
+        programs = " and ".join(self._programs) or named
         if isinstance(deck, FreeSolverDeck) and not deck.is_native:
             programs += f", in place of {deck.owner}"
         findings = [Finding(SOLVER_WARNING, "model", text) for text in self._warnings]

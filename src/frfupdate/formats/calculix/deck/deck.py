@@ -31,6 +31,7 @@ class CalculixDeck(AbaqusDeck, FreeSolverDeck):
     """Its jobs are written afresh, from the keywords that bear on the modes."""
 
     program = "ccx"
+    solver_title = "CalculiX"
     how_to_install = "install CalculiX, as Debian's calculix-ccx or conda-forge's calculix"
 
     def __init__(self, path: Path, is_native: bool) -> None:
