@@ -47,7 +47,7 @@ def test_a_solver_ends_with_the_process_that_started_it(tmp_path, journal, endin
     study_of(tmp_path, fixed={"fault": "hang"})
     (tmp_path / "values.json").write_text('{"fault": "hang"}')
     code = (
-        "import pathlib, signal, sys; from frfupdate.solvers.process import execute;"
+        "import pathlib, signal, sys; from frfupdate.solvers.process.execute import execute;"
         "signal.signal(signal.SIGINT, signal.default_int_handler);"
         "execute([sys.executable, 'solver.py'], pathlib.Path.cwd(), sys.stdout, 600)"
     )

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from frfupdate.core.files import write_text
 from frfupdate.core.parquet import read_table
 from frfupdate.experiment.measurements.simulated_section import Simulation
 from frfupdate.jobs.job import Job, run
@@ -21,7 +22,7 @@ def main(job: Job, simulation: Simulation, provenance: Provenance) -> None:
         figures,
         job.params | {"simulation": simulation, "provenance": provenance},
     )
-    job.output["page"].write_text(page, encoding="utf-8")
+    write_text(job.output["page"], page)
 
 
 if __name__ == "__main__":

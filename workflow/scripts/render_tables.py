@@ -1,5 +1,6 @@
 """Tables 1 to 6 and the claims, as CSV and Markdown."""
 
+from frfupdate.core.files import write_text
 from frfupdate.core.parameters import ParameterSpace
 from frfupdate.core.parquet import read_table
 from frfupdate.formats.tables.csv_out import write_csv
@@ -43,7 +44,7 @@ def main(
         printed, captions, job.output["csv"], job.output["markdown"], strict=True
     ):
         write_csv(csv, table)
-        markdown.write_text(tables.markdown(table, caption), encoding="utf-8")
+        write_text(markdown, tables.markdown(table, caption))
 
 
 if __name__ == "__main__":

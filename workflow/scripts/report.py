@@ -1,5 +1,6 @@
 """The study's report.html."""
 
+from frfupdate.core.files import write_text
 from frfupdate.core.results import Results
 from frfupdate.jobs.job import Job, run
 from frfupdate.report.provenance import Provenance
@@ -19,7 +20,7 @@ def main(
     page = report(
         Results.read(job.input), title, study_file, model, provenance, study_hash, inputs, job.folder
     )
-    job.output["page"].write_text(page, encoding="utf-8")
+    write_text(job.output["page"], page)
 
 
 if __name__ == "__main__":

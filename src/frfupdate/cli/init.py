@@ -1,10 +1,10 @@
 """`frfupdate init`: a small study, its simulated measurement, and the schema for editors."""
 
 import json
-import shlex
 from pathlib import Path
 
-from frfupdate.core.files import written_together
+from frfupdate.core.files import write_text, written_together
+from frfupdate.core.shell import command_line
 from frfupdate.errors import InputError
 from frfupdate.formats.tables.csv_out import write_csv
 from frfupdate.formats.tables.frf_table import to_table
@@ -36,6 +36,6 @@ def init(folder: Path) -> str:
     simulated = InProcess(twin, Workspace(folder, folder / "runs")).measure(0).frfs
     with written_together(paths) as drafts:
         write_csv(drafts[frfs], to_table(simulated))
-        drafts[schema].write_text(json.dumps(Study.model_json_schema(), indent=2), encoding="utf-8")
+        write_text(drafts[schema], json.dumps(Study.model_json_schema(), indent=2))
         drafts[study].write_bytes(TEMPLATE.read_bytes())
-    return f"Wrote {study} and a simulated measurement. Next:\n  frfupdate run {shlex.quote(str(study))}"
+    return f"Wrote {study} and a simulated measurement. Next:\n  frfupdate run {command_line(study)}"

@@ -11,6 +11,7 @@ from frfupdate.core.results import Results, output_folder
 from frfupdate.errors import INTERRUPTED, InputError, StudyError, WaitingForSolver
 from frfupdate.jobs import state
 from frfupdate.jobs.closing import closing_lines, main_report, written_at
+from frfupdate.jobs.path_limits import require_working_folder
 from frfupdate.jobs.profiles import named_profile, with_profile_resources
 from frfupdate.report.summary import summarize
 from frfupdate.study.loading import load_study
@@ -61,6 +62,7 @@ def _snakemake(study: Path, out: Path, first: list[str], cores: str, force: bool
     if out.is_file():
         raise InputError(f"{out}: is a file; give --out a folder")
     out = out.absolute()
+    require_working_folder(out)
     log = out / "logs" / "snakemake.log"
     if not extra:
         # Before the log is opened, which may be a live run's or the user's.

@@ -14,6 +14,7 @@ from frfupdate.cli.modes_input import AmbientStudy, read_test
 from frfupdate.cli.modes_listing import HEADER, counted, left_out_lines, listing, shapes_table
 from frfupdate.cli.output import check_target, write_target
 from frfupdate.cli.progress import progress_on
+from frfupdate.core.files import write_text
 from frfupdate.core.frf import Frf
 from frfupdate.core.modes import ModeSet
 from frfupdate.errors import InputError
@@ -55,7 +56,7 @@ def modes(
     html = modes_page(
         source.name, test.frfs, found, identified.damping, [*dict.fromkeys(notes + test.notes)], file
     )
-    write_target(page, lambda path: path.write_text(html, encoding="utf-8"))
+    write_target(page, lambda path: write_text(path, html))
     if not len(found.modes.natural_hz):
         low = min(frf.frequency_hz[0] for frf in test.frfs)
         high = max(frf.frequency_hz[-1] for frf in test.frfs)

@@ -9,6 +9,7 @@ from frfupdate.cli.modes_input import AmbientStudy
 from frfupdate.cli.modes_listing import counted, left_out_lines, listing, shapes_table
 from frfupdate.cli.output import write_target
 from frfupdate.cli.progress import progress_on
+from frfupdate.core.files import write_text
 from frfupdate.errors import InputError
 from frfupdate.estimation.problem_settings import selection_of
 from frfupdate.experiment.ambient.modes import identify_test
@@ -28,7 +29,7 @@ def ambient_modes(study: AmbientStudy, source: Path, target: Path, page: Path) -
     modes = found.modes.where(chosen)
     messages = [finding.message for finding in notes.findings]
     html = ambient_page(source.name, found.spectra, modes, found.added[chosen], found.left_out, messages)
-    write_target(page, lambda path: path.write_text(html, encoding="utf-8"))
+    write_target(page, lambda path: write_text(path, html))
     if not chosen.any():
         others = "".join(f". {line}" for line in left_out_lines(found.left_out) + messages)
         raise InputError(

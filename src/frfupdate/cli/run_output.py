@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from frfupdate.cli.progress import Bar, progress_bar
@@ -35,13 +35,17 @@ def run_output(log: Path) -> Iterator[None]:
 
 @contextmanager
 def _redirected(descriptor: int, target: int) -> Iterator[None]:
+    sys.stdout.flush()
     original = os.dup(descriptor)
     os.dup2(target, descriptor)
+    # A new stream, since one that was opened on a Windows console can write to nothing else.
+    stream = os.fdopen(descriptor, "w", 1, "utf-8", "backslashreplace", closefd=False)
     try:
-        yield
+        with redirect_stdout(stream) if descriptor == _STDOUT else redirect_stderr(stream):
+            yield
     finally:
+        stream.flush()
         sys.stdout.flush()
-        sys.stderr.flush()
         os.dup2(original, descriptor)
         os.close(original)
 
@@ -72,7 +76,7 @@ def _showing_messages(bar: Bar) -> Iterator[None]:
     reading, writing = os.pipe()
 
     def show() -> None:
-        with os.fdopen(reading, errors="backslashreplace") as pipe:
+        with os.fdopen(reading, encoding="utf-8", errors="backslashreplace") as pipe:
             for line in pipe:
                 message = line.removesuffix("\n")
                 if message.endswith(_END):

@@ -1,11 +1,12 @@
 """Files that appear whole or not at all, their hashes, and locks on them."""
 
 import errno
-import fcntl
 import hashlib
 import tempfile
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +15,9 @@ from frfupdate.errors import InputError, StudyError
 # What flock answers on Lustre without its `flock` option, and on NFS without a lock service.
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# ERROR_ACCESS_DENIED and ERROR_SHARING_VIOLATION: Windows renames no file that is open, nor its folder.
+_IN_USE = (5, 32)
+_PATIENCE_SECONDS = 2.0  # for a virus scanner, or another job, to finish reading
 
 
 def file_hash(path: Path) -> str:
@@ -35,8 +39,9 @@ def written_together(targets: Iterable[Path], scratch: Path | None = None) -> It
         with tempfile.TemporaryDirectory(dir=scratch or targets[0].parent, prefix=".draft-") as folder:
             drafts = {target: Path(folder, f"{index}-{target.name}") for index, target in enumerate(targets)}
             yield drafts
+            require_closed(targets)
             for target, draft in drafts.items():
-                draft.replace(target)
+                rename(draft, target)
     except OSError as error:
         if error.errno not in _NO_ROOM:
             raise
@@ -48,15 +53,47 @@ def written_together(targets: Iterable[Path], scratch: Path | None = None) -> It
 def write_text_whole(path: Path, text: str) -> None:
     """Write a text file that no reader can see half written."""
     with written_together([path]) as drafts:
-        drafts[path].write_text(text, encoding="utf-8")
+        write_text(drafts[path], text)
+
+
+def write_text(path: Path, text: str) -> None:
+    """With the same bytes on every system."""
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or a folder, in place of any file that is there."""
+    _when_closed(partial(source.replace, target), target if target.exists() else source)
+
+
+def require_closed(paths: Iterable[Path]) -> None:
+    """Refuse if another program keeps one of these files from being replaced, as Excel does on Windows."""
+    for path in filter(Path.is_file, paths):
+        _when_closed(partial(path.rename, path), path)  # which changes nothing, but needs the same rights
+
+
+def _when_closed(action: Callable[[], object], path: Path) -> None:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            action()
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+        if time.monotonic() > deadline:
+            raise StudyError(
+                f"{path.absolute()}: is open in another program, or is read-only; close it and try again"
+            )
+        time.sleep(_PATIENCE_SECONDS / 40)
 
 
 def lock(stream: IO[bytes], wait: bool) -> bool:
     """Lock an open file until it is closed, or its process ends in any way. False if another holds it."""
+    from filelock import lock_descriptor  # slow to import, and most jobs lock nothing
+
     try:
-        fcntl.flock(stream, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
+        return lock_descriptor(stream.fileno(), blocking=wait)
     except OSError as error:
         if error.errno not in _NO_LOCKS:
             raise
@@ -65,4 +102,3 @@ def lock(stream: IO[bytes], wait: bool) -> bool:
             "two runs apart; choose an --out on one that has, or have it mounted with locks "
             "(Lustre: the option flock; NFS: its lock service running)"
         ) from None
-    return True

@@ -13,8 +13,18 @@ def name_from(folder: Path, path: Path) -> str:
     if path.is_relative_to(folder):
         return path.relative_to(folder).as_posix()
     # `..` after a link leads to the parent of the link's target, so the shortest name may be wrong.
-    names = (os.path.relpath(path, start) for start in (folder, folder.resolve()))
-    return next((name for name in names if (folder / name).resolve() == path.resolve()), str(path.absolute()))
+    names = (relative_name(path, start) for start in (folder, folder.resolve()))
+    return next(
+        (name for name in names if (folder / name).resolve() == path.resolve()), path.absolute().as_posix()
+    )
+
+
+def relative_name(path: Path, start: Path) -> str:
+    """With forward slashes, which both systems read. On another drive, a file has only its full path."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:
+        return path.absolute().as_posix()
 
 
 def changed(path: Path | str) -> StudyError:
@@ -36,7 +46,7 @@ def unchanged(paths: Iterable[Path]) -> Iterator[None]:
 
 
 def _stamp(path: Path) -> tuple[int, ...] | None:
-    """No program can set the time of the last change back, as it can that of modification."""
+    """No program can set the time of the last change back. Windows gives only that of modification."""
     if not path.is_file():
         return None
     status = path.stat()

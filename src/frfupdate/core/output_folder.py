@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from frfupdate.core.files import file_hash, write_text_whole, written_together
+from frfupdate.core.files import file_hash, require_closed, write_text_whole, written_together
 from frfupdate.core.parquet import is_our_table
 from frfupdate.errors import InputError
 
@@ -30,11 +30,12 @@ class OutputFolder:
         return path.is_file() and record.is_file() and record.read_text("ascii", "replace") == file_hash(path)
 
     def require_ours(self, paths: Iterable[Path]) -> None:
-        """Refuse if any of these exists and is the user's."""
+        """Refuse if any of these exists and is the user's, or is in use."""
         for path in paths:
             if path.exists() and not self.is_ours(path):
                 was_ours = self._record(path).is_file()
                 raise _refusal(path, "it was edited after a run wrote it" if was_ours else "no run wrote it")
+            require_closed([path])
 
     @contextmanager
     def writing(self, targets: Iterable[Path], scratch: Path | None = None) -> Iterator[dict[Path, Path]]:

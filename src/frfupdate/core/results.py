@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from frfupdate.core.columns import COUNT, TEXT, Column
+from frfupdate.core.files import write_text
 from frfupdate.core.output_folder import OutputFolder
 from frfupdate.core.parameters import own_name
 from frfupdate.core.parquet import is_our_table, read_columns, read_metadata, read_table, write_table
@@ -138,7 +139,7 @@ class Results:
         with output_folder(Path(folder)).writing([*tables.values(), *pages]) as drafts:
             self.write({name: drafts[path] for name, path in tables.items()})
             for page in pages:
-                drafts[page].write_text(report or "", encoding="utf-8")
+                write_text(drafts[page], report or "")
 
     @classmethod
     def open(cls, folder: Path | str) -> "Results":

@@ -60,11 +60,12 @@ def _number_or_name(value: Any, info: ValidationInfo) -> float | str:
 
 
 def _existing_file(name: str, info: ValidationInfo) -> str:
-    if info.context is not None and not (info.context.folder / name).is_file():
-        raise ValueError(
-            f"there is no file {info.context.folder / name}; paths are relative to the study file"
-        )
-    return name
+    if info.context is None:
+        return name
+    for spelling in name.replace("\\", "/"), name:  # a study from Windows may have backslashes
+        if (info.context.folder / spelling).is_file():
+            return spelling
+    raise ValueError(f"there is no file {info.context.folder / name}; paths are relative to the study file")
 
 
 def _dumped_file(name: str, info: SerializationInfo) -> str:

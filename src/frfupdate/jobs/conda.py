@@ -1,11 +1,14 @@
 """The conda environment of the jobs, for `--sdm conda`."""
 
 import json
+import sys
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from frfupdate.core.files import write_text_whole
+from frfupdate.core.shell import command_line
+from frfupdate.errors import InputError
 from frfupdate.jobs.fingerprint import PACKAGE
 from frfupdate.jobs.state import STATE
 
@@ -24,7 +27,14 @@ def job_environment(root: Path) -> Path:
     return path
 
 
-def package_folder() -> Path:
+def python_command() -> str:
+    """What a shell command starts a script with, in the job's environment."""
+    if sys.platform == "win32":
+        raise InputError("--sdm conda: is not available on Windows; leave the option out")
+    return f"PYTHONPATH={command_line(_package_folder())} python"
+
+
+def _package_folder() -> Path:
     """A folder that holds this very package and nothing else, for the jobs' PYTHONPATH."""
     link = (STATE / "package" / PACKAGE.name).absolute()
     if link.resolve() != PACKAGE.resolve():

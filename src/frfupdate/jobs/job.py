@@ -65,6 +65,7 @@ def run(main: Callable[..., None]) -> None:
     Each further argument of `main` gets the rule's param of the same name, as the type that it declares.
     """
     scratch = shutdown.follow()
+    _set_encodings()
     described = json.loads(Path(sys.argv[1]).read_bytes())
     wildcards = described["wildcards"]
     name = " ".join([Path(sys.argv[0]).stem, *filter(None, wildcards.values())])
@@ -103,6 +104,12 @@ def run(main: Callable[..., None]) -> None:
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(0)
+
+
+def _set_encodings() -> None:
+    """The log and the bar take UTF-8. Another stream may lack some characters, which must not fail a job."""
+    for stream, is_ours in (sys.stderr, True), (sys.stdout, BAR_VARIABLE in os.environ):
+        stream.reconfigure(encoding="utf-8" if is_ours else None, errors="backslashreplace")  # type: ignore[union-attr]
 
 
 def _map_files(named: dict[str, Any], convert: Callable[[str], Any]) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """Which study file a folder's results belong to, so that no other study replaces them by accident."""
 
 import json
-import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from frfupdate.core.files import file_hash, write_text_whole
+from frfupdate.core.input_files import relative_name
 from frfupdate.core.parquet import is_our_table
 from frfupdate.errors import InputError
 
@@ -27,7 +27,7 @@ class Owner(NamedTuple):
     def of(cls, study: Path, results: Path, is_paper: bool) -> "Owner":
         """Describe that study file as the owner of those results."""
         path = study.resolve()
-        return cls(str(path), os.path.relpath(path, results.resolve()), file_hash(path), is_paper)
+        return cls(str(path), relative_name(path, results.resolve()), file_hash(path), is_paper)
 
     def is_same_as(self, earlier: "Owner") -> bool:
         """Whether this is the study of an earlier run, perhaps edited, moved or renamed."""

@@ -11,6 +11,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
+from frfupdate.core.files import rename
 from frfupdate.core.parquet import is_our_table
 from frfupdate.errors import StudyError
 from frfupdate.jobs.job import Job
@@ -63,7 +64,7 @@ def _round(job: Job, stage: Callable[[], None]) -> None:
     try:
         with starting_over_after_error(earlier):
             stage()
-        draft.rename(finished)
+        rename(draft, finished)
     except RunsNeeded as needed:
         requests, job.resume = needed.batch, needed.resume
         job.announce(f"solver runs: {len(job.workspace.attempts)} done, {len(requests)} to do next")

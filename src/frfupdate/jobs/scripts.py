@@ -10,7 +10,6 @@ import hashlib
 import inspect
 import json
 import re
-import shlex
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from snakemake.settings.types import DeploymentMethod, RerunTrigger
 
 from frfupdate import WORKFLOW
 from frfupdate.core.files import file_hash, write_text_whole
+from frfupdate.core.shell import command_line
 from frfupdate.jobs import conda, state
 from frfupdate.jobs.fingerprint import code_hash
 from frfupdate.jobs.fork_server import server
@@ -41,7 +41,8 @@ class Scripts:
         self._commands: dict[str, str] = {}
         # A job runs the very Python that runs Snakemake, unless it has an environment of its own.
         if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
-            self._python = f"PYTHONPATH={shlex.quote(str(conda.package_folder()))} python"
+            with session.refusing():
+                self._python = conda.python_command()
             environment = conda.job_environment(WORKFLOW)
         else:
             self._python = server.python_command()
@@ -58,8 +59,8 @@ class Scripts:
             script, number = script_and_job.split()
             dag = self._workflow.dag
             job = next(job for job in list(dag.jobs) if str(dag.jobid(job)) == number)
-            words = [str(_SCRIPTS / f"{script}.py"), str(self._job_file(job))]
-            self._commands[script_and_job] = f"{self._python} {shlex.join(words)}"
+            words = command_line(_SCRIPTS / f"{script}.py", self._job_file(job))
+            self._commands[script_and_job] = f"{self._python} {words}"
         return self._commands[script_and_job]
 
     def track_changes(self) -> None:

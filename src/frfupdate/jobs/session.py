@@ -19,6 +19,7 @@ from frfupdate.jobs import shutdown, state
 from frfupdate.jobs.closing import closing_lines, main_report, written_at
 from frfupdate.jobs.fork_server import server
 from frfupdate.jobs.ownership import Owner, are_results, check_owner, owns, record_owner
+from frfupdate.jobs.path_limits import require_room_for_names, require_working_folder
 from frfupdate.jobs.profiles import named_profile
 from frfupdate.study.files import read_paths
 from frfupdate.study.loading import load_study
@@ -41,6 +42,7 @@ class Session:
         self._force = str(overrides.pop("force", os.environ.get(state.FORCE_VARIABLE))).lower() == "true"
         self._allowed: set[Path] = set()
         with self.refusing():
+            require_working_folder(Path())
             # A cluster job reads the workflow again, under the lock of the run that sent it.
             is_leading = workflow.is_main_process and not workflow.output_settings.dryrun
             self._lock = state.claim() if is_leading else None
@@ -91,6 +93,7 @@ class Session:
                 raise state.in_use(self._folder.absolute())
             if self._workflow.touch:
                 raise InputError("--touch: old results would pass as current; leave the option out")
+            require_room_for_names(state.STATE, new)
             self._protect_inputs(new)
             writes_results = are_results(self._folder, new)
             if writes_results and not self._force:
@@ -117,6 +120,7 @@ class Session:
         """Clean up and print the closing lines, unless `frfupdate run` is there to print them."""
         self._clean_up()
         if self.results and written_at(main_report(self.study, self._folder)) != self._report_before:
+            sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
             # At exit, so that they follow Snakemake's own last lines.
             atexit.register(print, "\n" + closing_lines(self.study, self._folder))
 

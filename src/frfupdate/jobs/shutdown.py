@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 import psutil
 
+from frfupdate.core.files import rename
 from frfupdate.jobs.state import STATE
 
 _VARIABLE = "FRFUPDATE_RUN"
@@ -40,7 +41,8 @@ def remove_scratch(results: Path) -> None:
     """Remove the scratch folders of all runs. Call it only while holding the folder's lock."""
     for folder in sorted(results.glob(f"{_SCRATCH_PREFIX}*")):
         # Renaming cuts an old job off at once, even if it is still adding files.
-        cut_off = folder.rename(folder.with_name(f"{folder.name}-ended"))
+        cut_off = folder.with_name(f"{folder.name}-ended")
+        rename(folder, cut_off)
         shutil.rmtree(cut_off, ignore_errors=True)
 
 

@@ -36,7 +36,7 @@ def recorded_failure(folder: Path = Path()) -> tuple[str, int] | None:
 def claim(folder: Path = Path()) -> IO[bytes] | None:
     """Lock a folder for as long as the returned file is open. None if a live run holds it."""
     (folder / STATE).mkdir(parents=True, exist_ok=True)
-    stream = (folder / STATE / "live").open("wb")
+    stream = (folder / STATE / "live").open("ab")
     if lock(stream, wait=False):
         return stream
     stream.close()

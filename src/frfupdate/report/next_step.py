@@ -1,11 +1,11 @@
 """The one most useful thing to do next, as a command or as lines for the study."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from frfupdate.core.results import Results
+from frfupdate.core.shell import command_line
 from frfupdate.diagnostics.candidates.lines import inline, setting
 from frfupdate.report import questions
 from frfupdate.report.about_study import AboutStudy
@@ -47,7 +47,7 @@ def next_step(results: Results, kinds: Sequence[Kind], study: AboutStudy) -> Ste
         return _suggested(questions.suggestion_rows(results.suggestions)[0])
     gravest = [kind for kind in grave if kind.severity == grave[0].severity]
     run, check, suggest = (
-        f"frfupdate {word} {shlex.quote(study.file)}" for word in ("run", "check", "suggest")
+        f"frfupdate {word} {command_line(study.file)}" for word in ("run", "check", "suggest")
     )
     # So far from the test, an undetermined value is a symptom, and a first-order suggestion does not hold.
     if any(kind.severity == "unsupported" and kind.code in _LOST for kind in gravest):

@@ -3,17 +3,24 @@
 A folder holds `work/`, where the solver ran, `solver.log`, and `finished.json` once its outputs were there.
 That marker lists the outside programs and files of the run. If one has changed since, the same inputs run
 again in KEY-2, KEY-3 and so on, so that no finished run is lost.
+
+A program's build for Linux cannot be compared with that for Windows. So a run that was made on the other
+system serves if it had the same inputs and a program of the same name. The marker then notes this system's
+programs, so that a later change to one of them is seen.
 """
 
+import functools
 import json
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from frfupdate.core.files import write_text_whole
 from frfupdate.solvers.dependencies import Dependency
+from frfupdate.solvers.request import Request
 
 # Part of every key. Raise it when the same inputs would be written or laid out differently.
 CACHE_VERSION = 1
@@ -43,28 +50,56 @@ class RunFolder:
 
     def mark_finished(self, record: Mapping[str, Any], digests: Mapping[Dependency, str | None]) -> None:
         """Write the marker. `digests` has each dependency's hash, or None for a file that the run wrote."""
-        listed = [
-            {**each._asdict(), "sha256": digest, "executable": each.is_executable(self.work)}
-            for each, digest in digests.items()
-        ]
-        write_text_whole(self.marker, json.dumps({**record, "dependencies": listed}, indent=1))
+        self._write({"system": os.name, **record, "dependencies": self._listed(digests)})
 
-    def is_current(self, dependencies: Sequence[Dependency]) -> bool:
+    def is_current(self, request: Request) -> bool:
         """Whether this finished run's outside programs and files are still the same."""
         record = json.loads(self.marker.read_bytes())
         if "dependencies" not in record:
-            return self._migrate(record, dependencies)
-        recorded = {Dependency(each["kind"], each["name"]): each["sha256"] for each in record["dependencies"]}
-        if any(each.kind == "include" and each not in recorded for each in dependencies):
+            return self._migrate(record, request.dependencies)
+        recorded = {Dependency(each["kind"], each["name"]) for each in record["dependencies"]}
+        if any(each.kind == "include" and each not in recorded for each in request.dependencies):
             return False
-        # Finished runs serve on a machine without the solver, too, but never without their data.
-        programs = {each["name"] for each in record["dependencies"] if each.get("executable")}
-        for dependency, digest in recorded.items():
-            present = digest and dependency.digest(self.work)
-            is_program = dependency.kind == "program" or dependency.name in programs
-            if present != digest and not (present is None and is_program):
+        if record.get("system", "posix") != os.name:
+            return self._adopt(record, request)
+        return self.path.name.startswith(request.key) and self._unchanged(record["dependencies"])
+
+    def _unchanged(self, listed: Sequence[Mapping[str, Any]]) -> bool:
+        """Finished runs serve on a machine without the solver, too, but never without their data."""
+        for each in listed:
+            present = each["sha256"] and Dependency(each["kind"], each["name"]).digest(self.work)
+            is_program = each["kind"] == "program" or each.get("executable")
+            if present != each["sha256"] and not (present is None and is_program):
                 return False
         return True
+
+    def _adopt(self, record: Mapping[str, Any], request: Request) -> bool:
+        """Whether a run of the other system serves here."""
+        digests = {each: each.digest(self.work) for each in request.dependencies}
+        # A file that an argument names by its full path has moved with the study.
+        arguments = {digest for each, digest in digests.items() if each.name in request.arguments}
+        files = [
+            each
+            for each in record["dependencies"]
+            if each["kind"] != "program"
+            and not (each["name"] in record["command"] and each["sha256"] in arguments)
+        ]
+        if not self._unchanged(files):
+            return False
+        if adopted := record.get("adopted"):
+            return adopted["key"] == request.key and self._unchanged(adopted["programs"])
+        programs = [each for each in self._listed(digests) if each["executable"]]
+        self._write({**record, "adopted": {"key": request.key, "programs": programs}})
+        return True
+
+    def _listed(self, digests: Mapping[Dependency, str | None]) -> list[dict[str, Any]]:
+        return [
+            {**each._asdict(), "sha256": digest, "executable": each.is_executable(self.work)}
+            for each, digest in digests.items()
+        ]
+
+    def _write(self, record: Mapping[str, Any]) -> None:
+        write_text_whole(self.marker, json.dumps(record, indent=1))
 
     def _migrate(self, record: Mapping[str, Any], dependencies: Sequence[Dependency]) -> bool:
         """Version 0.1.0 listed no dependencies. Its run is current if none was touched after it."""
@@ -78,12 +113,12 @@ class RunFolder:
         return True
 
 
-def run_folder(cache: Path, key: str, dependencies: Sequence[Dependency]) -> RunFolder:
-    """The newest finished run of that key which is still current, or else the folder for a new one."""
-    for folder in reversed(_finished_folders(cache, key)):
-        if folder.is_current(dependencies):
+def run_folder(cache: Path, request: Request) -> RunFolder:
+    """The newest finished run of that request which is still current, or else the folder for a new one."""
+    for folder in chain(reversed(_finished_folders(cache, request.key)), _with_same_inputs(cache, request)):
+        if folder.is_current(request):
             return folder
-    folders = (_numbered_folder(cache, key, number) for number in count(1))
+    folders = (_numbered_folder(cache, request.key, number) for number in count(1))
     return next(folder for folder in folders if not folder.marker.exists())
 
 
@@ -108,6 +143,23 @@ def _finished_folders(cache: Path, key: str) -> list[RunFolder]:
     numbers = sorted(int(suffix) for suffix in suffixes if suffix.isdecimal())
     folders = [_numbered_folder(cache, key, number) for number in (1, *numbers)]
     return [folder for folder in folders if folder.marker.exists()]
+
+
+def _with_same_inputs(cache: Path, request: Request) -> Iterator[RunFolder]:
+    """The finished runs of other keys that differ only in where the program is, and in its build."""
+    for marker in sorted(cache.glob(f"*/{_MARKER}"), reverse=True) if request.portable_key else ():
+        try:
+            is_same = _portable_key(marker) == request.portable_key
+        except FileNotFoundError:  # another job has just found that run's output unusable
+            continue
+        if is_same and not marker.parent.name.startswith(request.key):
+            yield RunFolder(marker.parent)
+
+
+@functools.cache
+def _portable_key(marker: Path) -> str | None:
+    """It follows from the run's key, and so never changes."""
+    return json.loads(marker.read_bytes()).get("portable_key")
 
 
 def _numbered_folder(cache: Path, key: str, number: int) -> RunFolder:

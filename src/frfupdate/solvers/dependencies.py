@@ -5,7 +5,6 @@ A solver cannot be asked what it reads, so they are found in the text of its inp
 
 import os
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,9 +12,10 @@ from typing import Literal, NamedTuple
 from frfupdate.core.files import file_hash
 from frfupdate.errors import InputError
 from frfupdate.formats.common.text import decode
+from frfupdate.solvers.programs import BATCH_SUFFIXES, find_executable, has_folder, is_program
 
 MOST_FILES = 10_000
-SCRIPT_SUFFIXES = (".py", ".sh", ".m", ".jl", ".tcl", ".pl", ".r")
+SCRIPT_SUFFIXES = (".py", ".sh", ".m", ".jl", ".tcl", ".pl", ".r", ".ps1", *BATCH_SUFFIXES)
 
 # Abaqus, CalculiX and Nastran decks, which may include further files.
 _DECK_SUFFIXES = (".inp", ".inc", ".bdf", ".dat", ".nas", ".blk", ".fem")
@@ -27,6 +27,8 @@ _KEYWORD_INCLUDE = re.compile(r'^[ \t]*\*[^*\n][^\n]*?\bINPUT *= *("[^"\n]+"|[^,
 _NASTRAN_INCLUDE = re.compile(r"""^[ \t]*INCLUDE[ \t]*('[^']{1,4096}'|"[^"]{1,4096}"|\S+)""", re.I | re.M)
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'""")
 _WORD = re.compile(r"""[^\s"'`,;=<>|&(){}\[\]]+""")
+# How a path starts that leads out of a run's folder: /, ~/, ../ or a drive, with either kind of slash.
+_OUTSIDE = re.compile(r"(~|\.\.|[A-Za-z]:)?[/\\]")
 _SHELL_COMMENT = re.compile(r"(?:^|\s)#(?!!).*", re.M)
 
 _ScriptKind = Literal["shell", "other"]
@@ -44,8 +46,7 @@ class Dependency(NamedTuple):
     def locate(self, work: Path) -> Path | None:
         """The file that the name stands for now."""
         if self.kind == "program":
-            found = shutil.which(self.name)
-            return Path(found) if found else None
+            return find_executable(self.name, work)
         path = _normalized(work, self.name)
         # Unlike Path.is_file, this is false for a text that is too long to be a path.
         return path if os.path.isfile(path) else None  # noqa: PTH113
@@ -53,7 +54,7 @@ class Dependency(NamedTuple):
     def is_executable(self, work: Path) -> bool:
         """Whether it is a program, and not data."""
         path = self.locate(work)
-        return self.kind != "include" and path is not None and os.access(path, os.X_OK)
+        return self.kind != "include" and path is not None and is_program(path)
 
     def digest(self, work: Path) -> str | None:
         """The hash of that file. None if there is none that can be read."""
@@ -81,7 +82,7 @@ def find_dependencies(inputs: Mapping[str, Path], arguments: Sequence[str], work
             unread.append(source)
 
     for argument in arguments:
-        add(Dependency("mention" if "/" in argument else "program", argument))
+        add(Dependency("mention" if has_folder(argument) else "program", argument))
         for dependency in _named_in(argument, Path(), "shell"):
             add(dependency)
     while unread:
@@ -128,14 +129,14 @@ def _includes(text: str, folder: Path) -> Iterator[Dependency]:
         unquoted = written.strip().strip("'\"")
         name = "".join(line.strip() for line in unquoted.splitlines())
         # CalculiX starts from the working folder, and Nastran may start from the including file's.
-        for candidate in name, name.replace(" ", ""), str(folder / name):
+        for candidate in name, name.replace(" ", ""), (folder / name).as_posix():
             yield Dependency("include", candidate)
 
 
 def _mentions(text: str) -> Iterator[Dependency]:
-    lines_with_paths = "\n".join(line for line in text.splitlines() if "/" in line)
+    lines_with_paths = "\n".join(line for line in text.splitlines() if has_folder(line))
     for name in _WORD.findall(lines_with_paths) + _quoted_texts(lines_with_paths):
-        if name.startswith(("/", "~/", "../")) and len(name) < _LONGEST_PATH:
+        if _OUTSIDE.match(name) and len(name) < _LONGEST_PATH:
             yield Dependency("mention", name)
 
 
@@ -145,7 +146,7 @@ def _programs(text: str, script: _ScriptKind) -> Iterator[Dependency]:
     else:
         commands = [quoted.split()[0] for quoted in _quoted_texts(text) if quoted.strip()]
     for command in dict.fromkeys(commands):
-        if "/" not in command:
+        if not has_folder(command):
             yield Dependency("program", command)
 
 
@@ -156,7 +157,7 @@ def _quoted_texts(text: str) -> list[str]:
 def _script_kind(path: Path) -> _ScriptKind | None:
     """`shell`, in which any word may start a program; `other`, in which a quoted one may; or None."""
     first_line = next(_text_blocks(path), "").partition("\n")[0]
-    if path.suffix.lower() == ".sh" or re.match(r"#!.*sh\b", first_line):
+    if path.suffix.lower() in (".sh", *BATCH_SUFFIXES) or re.match(r"#!.*sh\b", first_line):
         return "shell"
     return "other" if path.suffix.lower() in SCRIPT_SUFFIXES or first_line.startswith("#!") else None
 

@@ -1,5 +1,7 @@
 """One run of an outside program as plain data: the inputs to write, and the outputs to expect."""
 
+import hashlib
+import json
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +12,11 @@ from frfupdate.solvers.dependencies import Dependency
 
 KEY_LENGTH = 20  # hexadecimal digits
 _EXECUTE_BITS = 0o111
+
+
+def key_of(*identity: object) -> str:
+    """The hash of some plain data."""
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:KEY_LENGTH]
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Request:
     dependencies: tuple[Dependency, ...] = ()  # outside the run's folder
     includes: dict[str, str | None] = field(default_factory=dict)  # their hashes when the study began
     values: dict[str, float] = field(default_factory=dict)  # of the parameters, for the run's record
+    portable_key: str = ""  # as `key`, but the same on Linux and Windows, whose programs differ
 
     def write_input(self, name: str, target: Path) -> None:
         """Write one input as the solver gets it."""

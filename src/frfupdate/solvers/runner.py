@@ -12,7 +12,7 @@ from frfupdate.errors import InputError
 from frfupdate.solvers.attempt import Attempt, Failure
 from frfupdate.solvers.cache import CACHE_VERSION, RunFolder, run_folder
 from frfupdate.solvers.dependencies import Dependency
-from frfupdate.solvers.process import execute
+from frfupdate.solvers.process.execute import execute
 from frfupdate.solvers.request import Request
 from frfupdate.solvers.workspace import Workspace
 
@@ -55,9 +55,9 @@ def run_batch(
 def solve(request: Request, cache: Path, threads: int = 1) -> Attempt:
     """Run the solver here, unless the cache has that run. A failure is returned, not raised."""
     (cache / request.key).mkdir(parents=True, exist_ok=True)
-    with (cache / request.key / "lock").open("wb") as held:
+    with (cache / request.key / "lock").open("ab") as held:
         lock(held, wait=True)
-        folder = run_folder(cache, request.key, request.dependencies)
+        folder = run_folder(cache, request)
         fault = None if folder.marker.exists() else _solve(request, folder, threads, held)
     return Attempt(folder.path.name, Failure.of(fault, folder.log) if fault else None)
 
@@ -67,7 +67,7 @@ def _finished(request: Request, where: Workspace) -> RunFolder | None:
     if attempt := where.attempts.get(request.key):
         folder = RunFolder(where.cache / attempt.folder)
         return folder if attempt.failure or folder.marker.exists() else None
-    folder = run_folder(where.cache, request.key, request.dependencies)
+    folder = run_folder(where.cache, request)
     return folder if folder.marker.exists() else None
 
 
@@ -121,6 +121,7 @@ def _solve(request: Request, folder: RunFolder, threads: int, held: IO[bytes]) -
         return fault
     record = {
         "version": CACHE_VERSION,
+        "portable_key": request.portable_key,
         "values": request.values,
         "command": request.arguments,
         "seconds": round(time.monotonic() - began, 3),

@@ -80,9 +80,7 @@ class ExportSettings(Section):
     def of(cls, study: "Study", files: Sequence[str], target: Path) -> "ExportSettings":
         """The study as it will stand in `target`, with the `files` that it reads copied under `inputs/`."""
         paths = {name: Path(os.path.normpath(study.folder.absolute() / name)) for name in files}
-        # The copies keep their places among each other, since one file may include another.
-        root = os.path.commonpath([path.parent for path in paths.values()] or [study.folder])
-        copies = {name: Path("inputs", path.relative_to(root)).as_posix() for name, path in paths.items()}
+        copies = _copies(paths)
         sources = {copy: (study.folder / name).resolve() for name, copy in copies.items()}
         for name, copy in copies.items():
             if (study.folder / name).resolve() != sources[copy]:
@@ -193,3 +191,15 @@ def _starting_from(study: dict[str, Any], values: Mapping[str, float]) -> dict[s
         parameter["initial"] = float(values[name])
     first = {key: content.pop(key) for key in ("model", "parameters", "measurements") if key in content}
     return first | content
+
+
+def _copies(paths: dict[str, Path]) -> dict[str, str]:
+    """The copies keep their places among each other, since one file may include another."""
+    drives = list(dict.fromkeys(path.drive.lower() for path in paths.values()))
+    copies: dict[str, str] = {}
+    for number, drive in enumerate(drives, 1):
+        on_drive = {name: path for name, path in paths.items() if path.drive.lower() == drive}
+        root = os.path.commonpath([path.parent for path in on_drive.values()])
+        folder = Path("inputs" if number == 1 else f"inputs_{number}")
+        copies |= {name: (folder / path.relative_to(root)).as_posix() for name, path in on_drive.items()}
+    return copies

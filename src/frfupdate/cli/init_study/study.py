@@ -1,7 +1,6 @@
 """Writes the study, and any file that it needs."""
 
 import json
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +15,9 @@ from frfupdate.cli.init_study.models import (
     units_for,
 )
 from frfupdate.cli.init_study.test import TestLines, describe_test
-from frfupdate.core.files import written_together
+from frfupdate.core.files import write_text, written_together
 from frfupdate.core.input_files import name_from
+from frfupdate.core.shell import command_line
 from frfupdate.diagnostics.candidates.lines import quoted
 from frfupdate.errors import InputError
 from frfupdate.formats.ansys.model import is_cdb, read_cdb_materials, read_cdb_mesh
@@ -73,9 +73,9 @@ def init_study(
     _require_absent(folder, *texts)
     with written_together([folder / name for name in texts]) as drafts:
         for name, text in texts.items():
-            drafts[folder / name].write_text(text, encoding="utf-8")
+            write_text(drafts[folder / name], text)
     said = "\n".join(f"Wrote {folder / name}. {each.found}" for name, each in studies.items())
-    return f"{said}{tested.to_do}\nNext:\n  frfupdate check {shlex.quote(str(folder / _STUDY))}"
+    return f"{said}{tested.to_do}\nNext:\n  frfupdate check {command_line(folder / _STUDY)}"
 
 
 def _require_absent(folder: Path, *names: str) -> None:

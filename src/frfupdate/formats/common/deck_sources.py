@@ -1,11 +1,11 @@
 """A deck's files line by line, so that they can be written again with only some lines changed."""
 
 import codecs
-import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from frfupdate.core.input_files import relative_name
 from frfupdate.errors import InputError
 from frfupdate.formats.common.includes import Include
 from frfupdate.formats.common.text import read_bytes
@@ -141,10 +141,10 @@ class Sources:
         }
 
     def _name_inside(self, path: Path) -> str | None:
-        name = Path(os.path.relpath(path, self._main.parent))
+        name = Path(relative_name(path, self._main.parent))
         # Through a link, `folder/..` may lead elsewhere.
-        is_inside = name.parts[0] != ".." and (self._main.parent / name).resolve() == path.resolve()
-        return name.as_posix() if is_inside else None
+        is_same = (self._main.parent / name).resolve() == path.resolve()
+        return name.as_posix() if is_same and name.parts[0] != ".." and not name.anchor else None
 
     def _names(self) -> dict[Path, str]:
         inside = {path: self._name_inside(path) for path in self._files}

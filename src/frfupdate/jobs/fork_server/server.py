@@ -7,7 +7,6 @@ and the server ends it when its client or the run ends, however they end.
 import atexit
 import os
 import selectors
-import shlex
 import signal
 import socket
 import sys
@@ -15,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NoReturn
 
+from frfupdate.core.shell import command_line
 from frfupdate.jobs.fork_server import client as client_script
 from frfupdate.jobs.fork_server.client import SERVER_VARIABLE, socket_address
 from frfupdate.jobs.fork_server.forked import Request, limit_threads, read_request, run_script
@@ -25,7 +25,9 @@ _READ_BYTES = 4096
 
 def python_command() -> str:
     """What a shell command starts a script with. Where no server answers, it is plain Python."""
-    return shlex.join([sys.executable, "-I", "-S", client_script.__file__])
+    if sys.platform != "linux":
+        return command_line(sys.executable)
+    return command_line(sys.executable, "-I", "-S", client_script.__file__)
 
 
 def withdraw() -> None:

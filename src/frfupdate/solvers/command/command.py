@@ -1,8 +1,6 @@
 """A user's templates and command, as requests for runs."""
 
 import hashlib
-import json
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +10,8 @@ from frfupdate.core.files import file_hash
 from frfupdate.solvers.cache import CACHE_VERSION, any_work_folder, written_files
 from frfupdate.solvers.command.templates import numeral, render
 from frfupdate.solvers.dependencies import Dependency, find_dependencies
-from frfupdate.solvers.request import KEY_LENGTH, Request
+from frfupdate.solvers.programs import is_program, plain_name
+from frfupdate.solvers.request import Request, key_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +35,17 @@ class Command:
         contents = {name: render(text, every) for name, text in self._texts.items()}
         arguments = tuple(render(argument.encode(), every).decode() for argument in self.arguments)
         rendered = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-        identity = json.dumps(
-            [CACHE_VERSION, rendered, self._hashes, arguments, self.programs], sort_keys=True
-        )
+        program, *others = arguments
         return Request(
-            key=hashlib.sha256(identity.encode()).hexdigest()[:KEY_LENGTH],
+            key=key_of(CACHE_VERSION, rendered, self._hashes, arguments, self.programs),
+            portable_key=key_of(CACHE_VERSION, rendered, self._hashes, plain_name(program), others),
             arguments=arguments,
             outputs=self.outputs,
             timeout=self.timeout,
             contents=contents,
             copies={name: (str(path.absolute()), self._hashes[name]) for name, path in self.files.items()},
             executable=tuple(
-                name for name, path in {**self.files, **self.templates}.items() if os.access(path, os.X_OK)
+                name for name, path in {**self.files, **self.templates}.items() if is_program(path)
             ),
             dependencies=tuple(dependencies),
             includes=dict(self.includes),

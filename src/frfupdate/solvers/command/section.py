@@ -2,7 +2,7 @@
 
 import codecs
 import os
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -15,17 +15,18 @@ from frfupdate.models.matrices.section import MatricesModel
 from frfupdate.models.model_section import AnyModel
 from frfupdate.solvers.command.templates import placeholders
 from frfupdate.solvers.dependencies import SCRIPT_SUFFIXES
+from frfupdate.solvers.programs import is_program
 
 
 def _is_inside(name: str) -> bool:
-    path = PurePosixPath(name)
-    return bool(path.parts) and not path.is_absolute() and ".." not in path.parts
+    path = PureWindowsPath(name)  # which knows both systems' separators, and drives
+    return bool(path.parts) and not path.anchor and ".." not in path.parts
 
 
 def _inside(name: str) -> str:
     if not _is_inside(name):
         raise ValueError(f"{name!r} must name a file inside the run's folder, so that no run reads another's")
-    return str(PurePosixPath(name))
+    return PureWindowsPath(name).as_posix()
 
 
 def _as_mapping(value: Any) -> Any:
@@ -38,7 +39,7 @@ def _with_default_name(value: Any) -> Any:
     if not isinstance(value, dict) or not isinstance(value.get("file"), str):
         return value
     file = value["file"]
-    name = file if _is_inside(file) else PurePosixPath(file).name
+    name = file if _is_inside(file) else PureWindowsPath(file).name
     return {"name": name, **value}
 
 
@@ -198,8 +199,8 @@ class CommandModel(AnyModel):
     def programs(self) -> list[Path]:
         """Programs and scripts that `run` names by their full path: a change to one changes the results."""
         # Unlike Path.is_file, os.path.isfile is false for a text that is too long to be a path.
-        paths = [Path(word) for word in self.run if word.startswith("/") and os.path.isfile(word)]  # noqa: PTH113
-        return [path for path in paths if path.suffix.lower() in SCRIPT_SUFFIXES or os.access(path, os.X_OK)]
+        paths = [path for path in map(Path, self.run) if path.is_absolute() and os.path.isfile(path)]  # noqa: PTH113
+        return [path for path in paths if path.suffix.lower() in SCRIPT_SUFFIXES or is_program(path)]
 
     @field_validator("templates")
     @classmethod

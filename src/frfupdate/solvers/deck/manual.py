@@ -44,11 +44,18 @@ rem Solves each deck in this folder: solve.bat [PROGRAM]
 setlocal
 set "program=%~1"
 if "%program%"=="" set "program={program}"
-cd /d "%~dp0"
+for %%p in ("%program%") do set "name=%%~np" & set "full=%%~fp"
+for %%e in ("" .exe .bat .cmd) do if exist "%full%%%~e" if not exist "%full%%%~e\\*" set "program=%full%%%~e"
+pushd "%~dp0" || exit /b 1
 for %%d in (run_*{suffix}) do (
     echo Solving %%d
-    call "%program%" {arguments} >"%%~nd{printed}" 2>&1
+    if "%name:{free}=%"=="%name%" (
+        call "%program%" {arguments} >"%%~nd{printed}" 2>&1 <nul
+    ) else (
+        call "%program%" {free_arguments} >"%%~nd{printed}" 2>&1 <nul
+    )
 )
+popd
 """
 
 
@@ -91,7 +98,7 @@ def collect(
 
 
 def _is_finished(request: Request, where: Workspace) -> bool:
-    return run_folder(where.cache, request.key, ()).marker.exists()
+    return run_folder(where.cache, request).marker.exists()
 
 
 def _take(
@@ -106,7 +113,7 @@ def _take(
     brought = {path.suffix.lower(): path for path in paths if path.stem.lower() == name}
     if not brought.keys() - {deck.suffix}:
         return f"{name}{' or '.join(deck.result_suffixes)} is missing" if brought else ""
-    run = run_folder(where.cache, request.key, ())
+    run = run_folder(where.cache, request)
     request.write_inputs(run.work)
     run.log.write_bytes(read_bytes(brought[_PRINTED]) if _PRINTED in brought else b"")
     for suffix in brought.keys() & {*deck.result_suffixes, *_MESSAGES}:
@@ -152,7 +159,7 @@ def _write_batch(deck: Deck, batch: Sequence[Request], folder: Path, where: Work
     """The first batch of a run takes the place of all earlier decks. Each configuration then adds its own."""
     folder.mkdir(parents=True, exist_ok=True)
     where.cache.mkdir(exist_ok=True)
-    with (where.cache / "manual.lock").open("wb") as held:
+    with (where.cache / "manual.lock").open("ab") as held:
         lock(held, wait=True)
         begun = where.scratch and where.scratch / FOLDER
         if not (begun and begun.exists()):
@@ -173,14 +180,14 @@ def _scripts(deck: Deck) -> dict[str, str]:
     if deck.owner == "Nastran":
         options = " ".join(NASTRAN_OPTIONS)
         shell = {"free": "mystran", "free_arguments": '"$deck"', "arguments": f'"$deck" {options}'}
-        batch = f"%%d {options}"
+        batch = {"free": "mystran", "free_arguments": "%%d", "arguments": f"%%d {options}"}
     else:
         options = " ".join(ABAQUS_OPTIONS)
         shell = {"free": "ccx", "free_arguments": '-i "$job"', "arguments": f'job="$job" {options}'}
-        batch = f"job=%%~nd {options}"
+        batch = {"free": "ccx", "free_arguments": "-i %%~nd", "arguments": f"job=%%~nd {options}"}
     return {
         "solve.sh": _SHELL_SCRIPT.format(**same, **shell),
-        "solve.bat": _BATCH_SCRIPT.format(**same, arguments=batch).replace("\n", "\r\n"),
+        "solve.bat": _BATCH_SCRIPT.format(**same, **batch).replace("\n", "\r\n"),
     }
 
 

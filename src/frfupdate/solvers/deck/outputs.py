@@ -37,7 +37,7 @@ def kept(folder: RunFolder, name: str, read: Callable[[], Arrays]) -> Arrays:
     The first time, `read` makes them from the solver's files, which are then deleted.
     """
     path = folder.path / f"{name}.npz"
-    with (folder.path / "reading").open("wb") as held:
+    with (folder.path / "reading").open("ab") as held:
         lock(held, wait=True)  # two stages may need the same run
         if path.is_file():
             try:

@@ -1,6 +1,5 @@
 """From the `model` section of a deck to the solver that runs it for a test."""
 
-import shutil
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +16,7 @@ from frfupdate.geometry.drawing import drawing_of
 from frfupdate.solvers.deck.properties import parametrize
 from frfupdate.solvers.deck.section import DeckModel
 from frfupdate.solvers.deck.solver import DeckSolver
+from frfupdate.solvers.programs import find_executable
 from frfupdate.solvers.workspace import Workspace
 
 
@@ -57,7 +57,7 @@ def find_program(model: DeckModel, folder: Path) -> tuple[tuple[str, ...], tuple
         return (), ()
     dialect, _ = dialect_of(folder / model.file)
     name, *arguments = model.solver or [dialect.program]
-    program = shutil.which(folder / name if "/" in name else name)
+    program = find_executable(name, folder)
     if program is None and model.solver:
         raise InputError(
             f"model.solver: there is no program {name}; give one on the PATH or its path, or say "
@@ -68,7 +68,5 @@ def find_program(model: DeckModel, folder: Path) -> tuple[tuple[str, ...], tuple
             f"model.file: this deck needs {name}, which is not on the PATH; {dialect.how_to_install}, or "
             "name it in model.solver"
         )
-    words = [program, *(folder / word if is_file(folder / word) else word for word in arguments)]
-    paths = [Path(program).absolute(), *(word.absolute() for word in words if isinstance(word, Path))]
-    absolute = [str(word.absolute() if isinstance(word, Path) else word) for word in words[1:]]
-    return (str(paths[0]), *absolute), tuple(map(file_hash, paths))
+    words = [program.absolute(), *((folder / w).absolute() if is_file(folder / w) else w for w in arguments)]
+    return tuple(map(str, words)), tuple(file_hash(word) for word in words if isinstance(word, Path))

@@ -1,7 +1,6 @@
 """A deck's modes and matrices at any values of the parameters, in SI units."""
 
 import hashlib
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -20,7 +19,7 @@ from frfupdate.formats.common.deck import Change, Export, FreeSolverDeck, Solver
 from frfupdate.models.rigid_modes import count_rigid, round_off_hz
 from frfupdate.models.system import Damping, System
 from frfupdate.solvers.attempt import Failure
-from frfupdate.solvers.cache import RunFolder, any_work_folder
+from frfupdate.solvers.cache import RunFolder, any_work_folder, run_folder
 from frfupdate.solvers.deck import manual
 from frfupdate.solvers.deck.outputs import (
     Arrays,
@@ -35,7 +34,8 @@ from frfupdate.solvers.deck.outputs import (
 )
 from frfupdate.solvers.deck.parametrized import ParametrizedDeck
 from frfupdate.solvers.dependencies import Dependency, find_dependencies
-from frfupdate.solvers.request import KEY_LENGTH, Request
+from frfupdate.solvers.programs import plain_name
+from frfupdate.solvers.request import Request, key_of
 from frfupdate.solvers.runner import run_batch
 from frfupdate.solvers.runs import SOLVER_WARNING, modal_system
 from frfupdate.solvers.workspace import Workspace
@@ -138,7 +138,8 @@ class DeckSolver:
         first, *others = (
             self._request(deck.matrix_job([*base, *each], self.dofs)) for each in ([], *additions)
         )
-        name = hashlib.sha256(json.dumps([first.key, self.dofs]).encode()).hexdigest()[:KEY_LENGTH]
+        # What a run adds is kept under the key of the first, which is another if it came from another system.
+        name = key_of(run_folder(self.where.cache, first).path.name[: len(first.key)], self.dofs)
         whole: Export | None = None
 
         def matrices_in(work: Path) -> Arrays:
@@ -190,10 +191,21 @@ class DeckSolver:
 
     def _request(self, job: SolverJob) -> Request:
         files = {name: hashlib.sha256(content).hexdigest() for name, content in job.files.items()}
-        identity = json.dumps([files, self.program, self.program_hashes, job.arguments], sort_keys=True)
-        key = "deck-" + hashlib.sha256(identity.encode()).hexdigest()[:KEY_LENGTH]
-        arguments = (*self.program, *job.arguments) if self.program else ()
-        return Request(key, arguments, (), self.timeout, dict(job.files), dependencies=self._dependencies)
+        key = "deck-" + key_of(files, self.program, self.program_hashes, job.arguments)
+        if not self.program:
+            return Request(key, (), (), self.timeout, dict(job.files))
+        # The words after the first may be files in the study's folder, which count by their content.
+        program, *others = self.program
+        words = [Path(word).name if Path(word).is_absolute() else word for word in others]
+        return Request(
+            key,
+            (*self.program, *job.arguments),
+            (),
+            self.timeout,
+            dict(job.files),
+            dependencies=self._dependencies,
+            portable_key=key_of(files, plain_name(program), words, self.program_hashes[1:], job.arguments),
+        )
 
     def _error(self, failure: Failure) -> StudyError:
         """In the solver's own words, if it has any."""

@@ -1,31 +1,27 @@
-"""A solver's processes, which end with whatever started them."""
+"""On Linux, a solver runs in a process group, whose leader ends it when we end, however we end."""
 
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 _GRACE_SECONDS = 2  # for a launcher such as mpirun to pass the signal on, and a licence to be returned
 # The leader of the solver's process group. Its input closes when we end, however we end: even by SIGKILL.
 _GUARD = f"trap '' TERM HUP INT; read _; kill -TERM 0; sleep {_GRACE_SECONDS}; kill -KILL 0"
-_THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-def execute(
+@contextmanager
+def started(
     arguments: Sequence[str],
     folder: Path,
-    log: IO[bytes],
-    timeout: float,
-    threads: int = 1,
-    lock: IO[bytes] | None = None,
-) -> int | None:
-    """Run a program, and return its exit status, or None if the time ran out.
-
-    `lock` stays held until the last process has gone.
-    """
+    environment: Mapping[str, str],
+    streams: Mapping[str, Any],
+    lock: IO[bytes] | None,
+) -> Iterator[subprocess.Popen[bytes]]:
+    """The running solver. The group's leader holds `lock` too, since the solver has some time to end."""
     quiet = subprocess.DEVNULL
     kept = [lock.fileno()] if lock else []
     guard = subprocess.Popen(
@@ -38,27 +34,10 @@ def execute(
     )
     solver = None
     try:
-        solver = subprocess.Popen(
-            arguments,
-            cwd=folder,
-            env=_environment(folder, threads),
-            stdin=quiet,
-            stdout=log,
-            stderr=subprocess.STDOUT,
-            process_group=guard.pid,
-        )
-        with suppress(subprocess.TimeoutExpired):
-            return solver.wait(timeout)
-        return None
+        solver = subprocess.Popen(arguments, cwd=folder, env=environment, process_group=guard.pid, **streams)
+        yield solver
     finally:
         _end_group(guard, solver)
-
-
-def _environment(folder: Path, threads: int) -> dict[str, str]:
-    environment = dict(os.environ, PWD=str(folder.absolute()))
-    for variable in _THREAD_VARIABLES:
-        environment[variable] = str(threads)
-    return environment
 
 
 def _end_group(guard: subprocess.Popen[bytes], solver: subprocess.Popen[bytes] | None) -> None:

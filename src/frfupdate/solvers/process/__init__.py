@@ -1,0 +1,1 @@
+"""A solver's processes, which end with whatever started them."""
