@@ -1,15 +1,32 @@
 """The `frfupdate` command, as a user starts it."""
 
+import os
+import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).parents[1]
 FRFUPDATE = [sys.executable, "-m", "frfupdate"]
+# On Windows, SIGTERM kills a process outright.
+ENDINGS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL] if os.name == "posix" else [signal.SIGTERM]
 
 
-def frfupdate(*arguments, status=0, **options):
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="it uses sh, signals, links or resource limits")
+needs_windows = pytest.mark.skipif(os.name != "nt", reason="it tests Windows; see .ci/windows")
+
+
+def skip_if_runs_are_few():
+    if os.environ.get("FRFUPDATE_TEST_RUNS") == "few":
+        pytest.skip("it starts the workflow, which takes a minute under Wine (FRFUPDATE_TEST_RUNS=few)")
+
+
+def frfupdate(*arguments, status=0, always=False, **options):
+    if arguments[0] in ("run", "check", "suggest", "reproduce") and not always:
+        skip_if_runs_are_few()
     done = subprocess.run([*FRFUPDATE, *map(str, arguments)], capture_output=True, text=True, **options)
     assert done.returncode == status, done.stdout + done.stderr
     return done

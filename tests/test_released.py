@@ -8,12 +8,13 @@ import tarfile
 
 import pandas as pd
 import pytest
-from commands import ROOT, frfupdate
+from commands import ROOT, frfupdate, needs_posix
 from deck_formats import needs_ccx
 from solvers.studies import runs, write_study
 
 from frfupdate import api
 
+pytestmark = needs_posix  # as these releases did
 RELEASES = {"0.1.0": "752fb75", "0.2.0": "c93869f"}
 
 

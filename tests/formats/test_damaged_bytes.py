@@ -2,7 +2,6 @@
 
 import os
 import re
-import resource
 import signal
 import sys
 from contextlib import contextmanager
@@ -16,6 +15,8 @@ from formats.small_files import SAMPLES, K, Sample
 
 from frfupdate.errors import InputError
 from frfupdate.formats.matrix_files import read_matrix
+
+resource = pytest.importorskip("resource", reason="it bounds the readers by resource limits")
 
 PIECES = [b"9" * 10, b"\n", b"-", b",", b";", b" ", b'"', b"\0", b"\xff\xfe", b"e999", b"nan", "٣²".encode()]
 NUMBERS = [

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from commands import needs_posix
 from deck_formats import folder_with
 
 pytest.importorskip("resource")
@@ -41,6 +42,7 @@ def decks():
     yield {"main": nodes + "*NSET, NSET=A, GENERATE\n" + "1, 999999999\n" * 20_000}, "members in all"
 
 
+@needs_posix
 def test_decks_past_a_limit_are_refused_under_a_cap_on_memory_and_time(tmp_path, monkeypatch):
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     paths, causes = zip(

@@ -11,6 +11,7 @@ import zlib
 import h5py
 import numpy as np
 import pytest
+from commands import needs_posix
 from formats.formats_support import dataset_58, put
 from scipy.io import savemat, wavfile
 
@@ -41,6 +42,7 @@ def universal(samples):
 
 
 @pytest.mark.parametrize("name", ["int16.wav", "float32.wav", "float32.mat", "float32.uff"])
+@needs_posix
 def test_a_long_shaker_run_takes_under_ten_times_its_file(tmp_path, name):
     force = np.random.default_rng(0).integers(-4000, 4000, 1_000_000)
     samples = np.c_[force, -3 * force].astype(name.partition(".")[0])
@@ -69,6 +71,7 @@ def matlab_bytes(variables):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps the memory as Linux does")
+@needs_posix
 def test_records_past_the_limit_are_refused_under_a_cap(tmp_path):
     """Each file states its full size, but takes next to no room on the disk."""
     wavfile.write(tmp_path / "a.wav", 4096, np.zeros((1, 2), np.int16))

@@ -1,6 +1,5 @@
 """Units in tables of modes and points, the options that state an FRF's, and the limits of size."""
 
-import resource
 import subprocess
 import sys
 
@@ -184,6 +183,8 @@ def test_tables_past_their_limits_are_refused_in_little_memory_and_time(tmp_path
     # Each mode at a DOF of its own, so that the shapes would fill 20 GB.
     sparse = "mode,frequency_hz,dof,value\n" + "".join(f"{n},1,{n}X,1\n" for n in range(1, 50_000))
     limits[put(tmp_path, "modes_sparse.csv", sparse)] = "20,000,000 cells"
+
+    resource = pytest.importorskip("resource")
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (3 * 2**29, 3 * 2**29))

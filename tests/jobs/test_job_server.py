@@ -2,12 +2,10 @@
 
 import json
 import os
-import pty
 import re
 import signal
 import subprocess
 import sys
-import termios
 from contextlib import suppress
 
 import psutil
@@ -17,6 +15,8 @@ from frames import write_study
 
 from frfupdate.jobs.fork_server import client
 
+pty = pytest.importorskip("pty")
+termios = pytest.importorskip("termios")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the server")
 
 RUN = """

@@ -1,8 +1,6 @@
 """Kills, full disks and slips of the hand cost no file, and leave no old result that passes for a new one."""
 
 import errno
-import fcntl
-import resource
 import shutil
 import signal
 import subprocess
@@ -11,7 +9,7 @@ import sys
 import pandas as pd
 import psutil
 import pytest
-from commands import FRFUPDATE, ROOT, contents, frfupdate, wait_for
+from commands import FRFUPDATE, ROOT, contents, frfupdate, needs_posix, wait_for
 from frames import write_study
 
 from frfupdate.cli.launch import run
@@ -52,6 +50,7 @@ def first(tmp_path):
     return tmp_path / "study.yaml"
 
 
+@needs_posix
 def test_a_job_ends_with_its_killed_run(first):
     edit(first, "band:", "search: {starts: 1000}\nband:")
     process, job = searching(first)
@@ -64,6 +63,7 @@ def test_a_job_ends_with_its_killed_run(first):
             job.kill()
 
 
+@needs_posix
 def test_a_job_that_outlives_its_run_cannot_spoil_the_next(first):
     edit(first, "width: 0.03", "width: 0.036")
     edit(first, "band:", "search: {starts: 40}\nband:")
@@ -123,9 +123,12 @@ def test_convert_replaces_a_file_only_when_told_to(first):
 
 
 def full_disk():
+    import resource
+
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
 
+@needs_posix
 def test_a_full_disk_leaves_no_broken_file(tmp_path):
     refusal = frfupdate("init", tmp_path, status=1, preexec_fn=full_disk).stderr
     assert "make room" in refusal and not list(tmp_path.iterdir())
@@ -142,11 +145,12 @@ def test_a_full_disk_leaves_no_broken_file(tmp_path):
     assert pd.read_parquet(tmp_path / "results/check/parameters.parquet")["initial"][0] == 0.0055
 
 
+@needs_posix
 def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch):
     def flock(*_):
         raise OSError(errno.ENOSYS, "Function not implemented")
 
-    monkeypatch.setattr(fcntl, "flock", flock)
+    monkeypatch.setattr("fcntl.flock", flock)
     with pytest.raises(InputError, match=r"has no file locks.*choose an --out"):
         run(write_study(tmp_path), tmp_path / "results", "1", False, [])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from commands import frfupdate
+from commands import frfupdate, needs_posix
 from solvers.studies import codes, runs, write_study
 
 from frfupdate import api
@@ -59,6 +59,7 @@ def test_a_plate_made_thicker_in_an_unlisted_include_gets_new_frequencies(tmp_pa
         "source {}",
     ],
 )
+@needs_posix
 def test_a_file_that_an_input_names_is_followed(tmp_path, line):
     outer, inner, deck = (tmp_path / name for name in ("outer.txt", "inner part.txt", "deck"))
     deck.write_text(line.format(outer) + "\n")
@@ -80,6 +81,7 @@ def test_a_file_that_an_input_names_is_followed(tmp_path, line):
     "arguments",
     [["fesolver"], ["sh", "-c", "true && fesolver"], ["./start.sh"], [sys.executable, "start.py"]],
 )
+@needs_posix
 def test_another_solver_on_the_path_is_run(tmp_path, monkeypatch, arguments):
     script(tmp_path / "start.sh", "exec fesolver")
     (tmp_path / "start.py").write_text("import subprocess\nsubprocess.run(['fesolver'])\n")
@@ -95,6 +97,7 @@ def test_another_solver_on_the_path_is_run(tmp_path, monkeypatch, arguments):
     assert len(list(tmp_path.glob("runs/*/finished.json"))) == 2
 
 
+@needs_posix
 def test_the_includes_of_a_deck_that_an_argument_names_are_followed(tmp_path):
     deck = tmp_path / "model.inp"
     mesh = tmp_path / "mesh.inp"
@@ -105,6 +108,7 @@ def test_the_includes_of_a_deck_that_an_argument_names_are_followed(tmp_path):
         assert result(command, tmp_path / "runs") == content
 
 
+@needs_posix
 def test_a_path_that_goes_up_from_a_linked_folder_is_followed(tmp_path):
     (tmp_path / "archive/v2").mkdir(parents=True)
     (tmp_path / "current").symlink_to(tmp_path / "archive/v2")
@@ -114,6 +118,7 @@ def test_a_path_that_goes_up_from_a_linked_folder_is_followed(tmp_path):
         assert result(command, tmp_path / "runs") == content
 
 
+@needs_posix
 def test_deleting_an_outdated_run_loses_no_later_one(tmp_path):
     mesh = tmp_path / "mesh"
     command = command_of(["sh", "-c", f"cat {mesh} && echo $$ > out"])
@@ -124,6 +129,7 @@ def test_deleting_an_outdated_run_loses_no_later_one(tmp_path):
     assert result(command, tmp_path / "runs") == latest
 
 
+@needs_posix
 def test_a_log_that_the_solver_writes_outside_repeats_no_run(tmp_path):
     log = tmp_path / "log.txt"
     log.touch()
@@ -132,6 +138,7 @@ def test_a_log_that_the_solver_writes_outside_repeats_no_run(tmp_path):
     assert log.read_text().split() == ["a", "b"]
 
 
+@needs_posix
 def test_an_include_that_changes_during_a_study_stops_it(tmp_path):
     (tmp_path / "part").write_text("1")
     (tmp_path / "deck").write_text(f"*INCLUDE, INPUT={tmp_path / 'part'}\n")
@@ -142,6 +149,7 @@ def test_an_include_that_changes_during_a_study_stops_it(tmp_path):
         result(replace(command, includes=began), tmp_path / "runs")
 
 
+@needs_posix
 def test_the_workflow_sees_a_change_outside_too(tmp_path):
     zeta = {"zeta": {"initial": 0.01, "bounds": [0.001, 0.1]}}
     outside = tmp_path / "outside.json"

@@ -1,11 +1,11 @@
 """Solvers that go wrong, and the cache of those that do not."""
 
-import signal
 import subprocess
 import sys
 
 import pandas as pd
 import pytest
+from commands import ENDINGS, needs_posix
 from solvers.studies import codes, worst_error, write_study
 
 from frfupdate import api
@@ -33,6 +33,7 @@ def test_a_solver_that_always_fails_stops_the_study_with_its_last_lines(tmp_path
     assert len(journal.keys("start")) == 1
 
 
+@needs_posix
 def test_a_solver_that_hangs_is_stopped_with_its_children(tmp_path, journal):
     script = f'sleep 600 & echo "child - $!" > "{journal.path}"; echo "waiting for a licence"; wait'
     model = {"run": ["sh", "-c", f"trap '' TERM; {script}"], "timeout": 0.5}
@@ -42,7 +43,7 @@ def test_a_solver_that_hangs_is_stopped_with_its_children(tmp_path, journal):
     journal.wait(lambda: not journal.alive(), 5)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ENDINGS)
 def test_a_solver_ends_with_the_process_that_started_it(tmp_path, journal, ending):
     study_of(tmp_path, fixed={"fault": "hang"})
     (tmp_path / "values.json").write_text('{"fault": "hang"}')

@@ -10,6 +10,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
+from commands import ENDINGS, needs_posix
 from solvers.studies import write_study
 
 from frfupdate import api
@@ -26,6 +27,7 @@ def finish(process):
     return process.communicate(timeout=600)[1], process.returncode
 
 
+@needs_posix
 def test_a_study_that_fails_and_is_killed_resumes_and_repeats_no_finished_run(tmp_path, journal):
     study, out = (
         write_study(tmp_path, "rotor", "matrices", {"a": 1.3}, fixed={"b": 0.8}),
@@ -52,7 +54,7 @@ def test_a_study_that_fails_and_is_killed_resumes_and_repeats_no_finished_run(tm
     assert len(journal.keys("end")) == 3  # the API, and the exported study, found their runs in the cache
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [each for each in ENDINGS if each != signal.SIGINT])
 def test_ending_the_command_alone_ends_its_solver(tmp_path, journal, ending):
     process = start(write_study(tmp_path, "rotor", "modes", {"a": 1.3}), TOY_FAULT="hang")
     journal.wait(lambda: journal.keys("child") or process.poll() is not None)

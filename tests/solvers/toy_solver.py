@@ -111,7 +111,8 @@ def main():
         fault = os.environ.get("TOY_FAULT", values.get("fault")) if low < values.get(name, 0) < high else None
         print(f"toy solver: {fault or 'all is well'}", flush=True)
         if fault == "hang":
-            print("child", Path.cwd().parent.name, subprocess.Popen(["sleep", "600"]).pid, file=journal)
+            child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+            print("child", Path.cwd().parent.name, child.pid, file=journal)
             time.sleep(600)
         if fault in ("crash", "silent"):
             sys.exit(3 if fault == "crash" else 0)
