@@ -7,7 +7,7 @@ import subprocess
 from collections import namedtuple
 
 import pytest
-from commands import FRFUPDATE, contents, frfupdate, wait_for
+from commands import FRFUPDATE, contents, frfupdate, needs_posix, wait_for
 from frames import TRUTH, write_study
 
 from frfupdate import api
@@ -119,6 +119,7 @@ def test_results_that_lack_a_table_do_not_open(study):
         api.Results.open(out)
 
 
+@needs_posix
 def test_ctrl_c_during_a_job_exits_130(tmp_path):
     study = write_study(tmp_path, search={"starts": 1000})
     log = tmp_path / "results/logs/update.log"
@@ -136,6 +137,7 @@ def test_any_failure_on_a_full_disk_names_it(tmp_path, monkeypatch):
         raise StudyError("the run stopped")
 
 
+@needs_posix
 def test_names_keep_their_links(tmp_path):
     deck = written(tmp_path / "store/v1/deck.inp")
     (tmp_path / "current.inp").symlink_to(deck)

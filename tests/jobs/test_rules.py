@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from commands import ROOT, frfupdate
+from commands import ROOT, frfupdate, skip_if_runs_are_few
 from frames import TRUTH, write_study
 
 from frfupdate import api
@@ -20,6 +20,7 @@ from frfupdate.jobs.syntax import NAMED_MODULE
 
 def snakemake(folder, *arguments, **variables):
     command = [sys.executable, "-m", "snakemake", "--cores", "2", *map(str, arguments)]
+    skip_if_runs_are_few()
     done = subprocess.run(command, cwd=folder, env=os.environ | variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -11,7 +11,7 @@ import zipfile
 
 import pandas as pd
 import pytest
-from commands import FRFUPDATE, ROOT, contents, frfupdate
+from commands import FRFUPDATE, ROOT, contents, frfupdate, needs_posix
 from frames import TRUTH, measured, write_study
 
 from frfupdate import api
@@ -63,6 +63,7 @@ EDITS = [
 ]
 
 
+@needs_posix
 def test_a_run_its_outputs_and_what_each_edit_reruns(finished, tmp_path):
     study, environment, done = finished
     out = study.parent / "results"

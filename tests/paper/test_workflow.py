@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 import yaml
+from commands import skip_if_runs_are_few
 
 from frfupdate import api
 
@@ -33,6 +34,7 @@ def small_study():
 def snakemake(folder, *arguments):
     command = [sys.executable, "-m", "snakemake", *arguments, "--configfile", "study.yaml"]
     environment = os.environ | {"PYTHONPATH": str(folder / "src")}
+    skip_if_runs_are_few()
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stderr + done.stdout

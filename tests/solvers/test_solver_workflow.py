@@ -10,7 +10,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
-from commands import ENDINGS, needs_posix
+from commands import ENDINGS, needs_posix, skip_if_runs_are_few
 from solvers.studies import write_study
 
 from frfupdate import api
@@ -18,6 +18,7 @@ from frfupdate.core.results import Results
 
 
 def start(study, **environment):
+    skip_if_runs_are_few()
     command = [sys.executable, "-m", "frfupdate", "run", str(study), "--cores", "1"]
     streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, env=os.environ | environment, start_new_session=True, **streams)

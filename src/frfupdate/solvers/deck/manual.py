@@ -43,10 +43,12 @@ _BATCH_SCRIPT = """@echo off
 rem Solves each deck in this folder: solve.bat [PROGRAM]
 setlocal
 set "program=%~1"
-if "%program%"=="" set "program={program}"
-for %%p in ("%program%") do set "name=%%~np" & set "full=%%~fp"
-for %%e in ("" .exe .bat .cmd) do if exist "%full%%%~e" if not exist "%full%%%~e\\*" set "program=%full%%%~e"
-pushd "%~dp0" || exit /b 1
+set "name=%~n1"
+if not "%~1"=="%~nx1" set "program=%~f1"
+if not "%~x1"=="" if exist "%~1" set "program=%~f1"
+if "%~1"=="" set "program={program}"
+if "%~1"=="" set "name={program}"
+pushd "%~dp0"
 for %%d in (run_*{suffix}) do (
     echo Solving %%d
     if "%name:{free}=%"=="%name%" (

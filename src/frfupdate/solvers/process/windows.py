@@ -20,7 +20,7 @@ from frfupdate.solvers.programs import BATCH_SUFFIXES, find_executable
 
 assert sys.platform == "win32"
 
-_LINE_VARIABLE = "FRFUPDATE_BATCH_LINE"
+_NEVER_TEXT = '%"\r\n'  # to cmd.exe, even between quotes
 _ENDING_SECONDS = 10
 _POLL_SECONDS = 0.01
 # Of winnt.h and winbase.h.
@@ -70,7 +70,7 @@ def started(
     lock: IO[bytes] | None,
 ) -> Iterator[subprocess.Popen[bytes]]:
     """The running solver. No other process need hold `lock`, since none of the job's outlives this one."""
-    command, variables = _command(arguments, folder)
+    command = _command(arguments, folder)
     with _closing(_kernel.CreateJobObjectW(None, None)) as job:
         limits = _Limits(flags=_KILL_ON_JOB_CLOSE)
         size = ctypes.sizeof(limits)
@@ -78,9 +78,7 @@ def started(
         # Suspended, so that it starts no process before it is in the job. In a group of its own, so that
         # Ctrl-C stops the study and does not pass as a failure of the solver.
         flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
-        solver = subprocess.Popen(
-            command, cwd=folder, env={**environment, **variables}, creationflags=flags, **streams
-        )
+        solver = subprocess.Popen(command, cwd=folder, env=environment, creationflags=flags, **streams)
         try:
             with _closing(
                 _kernel.OpenProcess(_PROCESS_TERMINATE_AND_SET_QUOTA, False, solver.pid)
@@ -94,25 +92,23 @@ def started(
             solver.wait()
 
 
-def _command(arguments: Sequence[str], folder: Path) -> tuple[str | list[str], dict[str, str]]:
-    """What to start, and the variables that it needs. Windows itself would look only for an .exe file."""
+def _command(arguments: Sequence[str], folder: Path) -> str | list[str]:
+    """Windows itself would look only for an .exe file, and pass a batch file's arguments on unquoted."""
     program = find_executable(arguments[0], folder)
     if program is None:
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT))
-    words = [str(program.absolute()), *arguments[1:]]
     if program.suffix.lower() not in BATCH_SUFFIXES:
-        return words, {}
-    for word in words:
-        if not set(word).isdisjoint('"\r\n'):
+        return [str(program.absolute()), *arguments[1:]]
+    name = f".\\{program.relative_to(folder)}" if program.is_relative_to(folder) else str(program.absolute())
+    for word in name, *arguments[1:]:
+        if not set(word).isdisjoint(_NEVER_TEXT):
             raise InputError(
-                f"model: {program.name} is a batch file, which cannot take the double quote or line break in "
-                f"{word!r} as text; leave it out, or put that argument into the batch file"
+                f"model: {program.name} is a batch file, so the %, double quote or line break in {word!r} "
+                "would not stay text; leave it out, or write that argument into the batch file"
             )
-    # cmd.exe expands %NAME% even between quotes, but not again within a variable's value.
     shell = Path(os.environ["SYSTEMROOT"], "System32", "cmd.exe")
-    return f'{command_line(shell)} /d /v:off /s /c "%{_LINE_VARIABLE}%"', {
-        _LINE_VARIABLE: command_line(*words)
-    }
+    # No start-up commands, no expansion of !NAME!, and only the outermost quotes are taken off.
+    return f'{command_line(shell)} /d /v:off /s /c "{command_line(name, *arguments[1:])}"'
 
 
 def _end_job(job: wintypes.HANDLE) -> None:
