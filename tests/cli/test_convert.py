@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from commands import needs_posix
 from formats import formats_support as write
 from formats.formats_support import put
 from scipy import sparse
@@ -43,7 +44,7 @@ def test_a_converted_matrix_keeps_its_labels(tmp_path):
     ("source", "target", "matrix", "message"),
     [
         ("a.uff", "a.uff", None, "is the input itself"),
-        ("a.uff", "link.uff", None, "is the input itself"),
+        pytest.param("a.uff", "link.uff", None, "is the input itself", marks=needs_posix),
         ("a.uff", "out.txt", None, "end the name in"),
         ("a.uff", "out.mtx", None, "file of measurements"),
         ("a.uff", "out.csv", "K", "--matrix"),
@@ -58,7 +59,8 @@ def test_a_converted_matrix_keeps_its_labels(tmp_path):
 def test_a_refusal_changes_nothing(uff, tmp_path, source, target, matrix, message):
     put(tmp_path, "k.sti", write.three_columns(np.triu(K)))
     put(tmp_path, "k.dof", "1.1\n")
-    (tmp_path / "link.uff").symlink_to(uff)
+    if target == "link.uff":
+        (tmp_path / target).symlink_to(uff)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(InputError, match=message):
         convert(tmp_path / source, tmp_path / target, matrix)

@@ -45,7 +45,7 @@ MISTAKES = [
 def test_a_mistake_is_named(tmp_path, old, new, message):
     path = write_study(tmp_path)
     assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new, 1))
+    path.write_text(path.read_text().replace(old, new, 1), encoding="utf-8")
     with pytest.raises(InputError, match=f"study.yaml.*{message}"):
         api.load(path)
 
