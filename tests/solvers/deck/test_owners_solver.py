@@ -38,8 +38,9 @@ TEST_HZ = (
 def programs(tmp_path, monkeypatch):
     (tmp_path / "bin").mkdir()
     for name, text in PROGRAMS.items():
-        (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{text}")
-        (tmp_path / "bin" / name).chmod(0o755)
+        program = tmp_path / "bin" / (name if os.name == "posix" else f"{name}.bat")  # there it is only found
+        program.write_text(f"#!/bin/sh\n{text}")
+        program.chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
 
 
