@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 from commands import ROOT, needs_posix
 from deck_formats import needs_ccx
-from solvers.studies import runs, write_study
+from solvers.studies import write_study
 from solvers.test_cache import command_of, result, script
 
 from frfupdate import api
-from frfupdate.errors import InputError
+from frfupdate.errors import InputError, StudyError
 from frfupdate.jobs.path_limits import require_room_for_names
+from frfupdate.solvers.runner import run_batch
+from frfupdate.solvers.workspace import Workspace
 
 
 def as_if_from_windows(cache):
@@ -43,15 +45,36 @@ def test_a_run_serves_until_its_data_or_this_systems_program_changes(tmp_path, m
 
 
 @needs_posix
+@pytest.mark.parametrize(
+    ("made", "wanted", "serves"),
+    [([1, 2], 1 + 1e-8, True), ([1, 2], 1 + 1e-5, False), ([1000, 1000.001], 1000.0001, False)],
+)
+def test_a_run_serves_at_values_that_differ_by_rounding_alone(tmp_path, made, wanted, serves):
+    command = command_of(["sh", "-c", "echo ${a} > out"])
+    where = Workspace(tmp_path, tmp_path / "runs")
+
+    def solved_at(value):
+        requests = [command.request({"a": value})]
+        return next(run_batch(requests, lambda folder: float((folder.work / "out").read_text()), where))
+
+    assert list(map(solved_at, made)) == made
+    as_if_from_windows(where.cache)
+    assert solved_at(wanted) == (made[0] if serves else wanted)
+
+
+@needs_posix
 @needs_ccx
-def test_the_runs_of_a_deck_serve_with_the_solver_in_another_place(tmp_path, monkeypatch):
+def test_the_runs_of_a_deck_serve_until_it_is_edited(tmp_path, monkeypatch):
     study = shutil.copytree(ROOT / "tests/solvers/deck/strip", tmp_path / "strip") / "study.yaml"
-    first, count = api.update(study), runs(study)
+    first = api.check(study)
     as_if_from_windows(study.parent / "results/runs")
     script(tmp_path / "bin/ccx", "exit 1")
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}:{os.environ['PATH']}")
-    assert api.update(study).values == first.values
-    assert runs(study) == count
+    assert api.check(study).modes.equals(first.modes)
+    deck = study.with_name("strip.inp")
+    deck.write_text(deck.read_text().replace("7850", "7900"))
+    with pytest.raises(StudyError, match="exited with status 1"):
+        api.check(study)
 
 
 def test_a_study_may_have_backslashes(tmp_path):

@@ -5,18 +5,21 @@ That marker lists the outside programs and files of the run. If one has changed 
 again in KEY-2, KEY-3 and so on, so that no finished run is lost.
 
 A program's build for Linux cannot be compared with that for Windows. So a run that was made on the other
-system serves if it had the same inputs and a program of the same name. The marker then notes this system's
-programs, so that a later change to one of them is seen.
+system serves if it had the same inputs, but for the rounding of the parameters' values, and a program of the
+same name. The marker then notes this system's programs, so that a later change to one of them is seen.
 """
 
 import functools
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from frfupdate.core.files import write_text_whole
 from frfupdate.solvers.dependencies import Dependency
@@ -25,6 +28,8 @@ from frfupdate.solvers.request import Request
 # Part of every key. Raise it when the same inputs would be written or laid out differently.
 CACHE_VERSION = 1
 _MARKER = "finished.json"
+# The two systems' searches were seen to ask for values that differ by up to 2e-8. Solvers print 7 digits.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -60,9 +65,11 @@ class RunFolder:
         recorded = {Dependency(each["kind"], each["name"]) for each in record["dependencies"]}
         if any(each.kind == "include" and each not in recorded for each in request.dependencies):
             return False
-        if record.get("system", "posix") != os.name:
-            return self._adopt(record, request)
-        return self.path.name.startswith(request.key) and self._unchanged(record["dependencies"])
+        return (
+            self._unchanged(record["dependencies"])
+            if _is_of_this_system(record)
+            else self._adopt(record, request)
+        )
 
     def _unchanged(self, listed: Sequence[Mapping[str, Any]]) -> bool:
         """Finished runs serve on a machine without the solver, too, but never without their data."""
@@ -115,7 +122,7 @@ class RunFolder:
 
 def run_folder(cache: Path, request: Request) -> RunFolder:
     """The newest finished run of that request which is still current, or else the folder for a new one."""
-    for folder in chain(reversed(_finished_folders(cache, request.key)), _with_same_inputs(cache, request)):
+    for folder in chain(reversed(_finished_folders(cache, request.key)), _of_other_system(cache, request)):
         if folder.is_current(request):
             return folder
     folders = (_numbered_folder(cache, request.key, number) for number in count(1))
@@ -145,21 +152,41 @@ def _finished_folders(cache: Path, key: str) -> list[RunFolder]:
     return [folder for folder in folders if folder.marker.exists()]
 
 
-def _with_same_inputs(cache: Path, request: Request) -> Iterator[RunFolder]:
-    """The finished runs of other keys that differ only in where the program is, and in its build."""
-    for marker in sorted(cache.glob(f"*/{_MARKER}"), reverse=True) if request.portable_key else ():
-        try:
-            is_same = _portable_key(marker) == request.portable_key
-        except FileNotFoundError:  # another job has just found that run's output unusable
-            continue
-        if is_same and not marker.parent.name.startswith(request.key):
-            yield RunFolder(marker.parent)
+def _of_other_system(cache: Path, request: Request) -> Iterator[RunFolder]:
+    """Its runs of the same inputs, the nearest values first.
+
+    A command's parameter may span far less than its value, so there rounding is judged by that span too.
+    """
+    runs = {}
+    for marker in sorted(cache.glob(f"*/{_MARKER}"), reverse=True):
+        with suppress(FileNotFoundError):  # another job has just found that run's output unusable
+            key, values = _portable(marker, marker.stat().st_mtime_ns)
+            if key and key == request.portable_key and values.keys() == request.values.keys():
+                runs[marker.parent] = [values[name] for name in request.values]
+    if not runs:
+        return
+    wanted, theirs = np.array(list(request.values.values())), np.array(list(runs.values()))
+    tolerance = _ROUNDING * np.minimum(
+        np.abs(wanted), np.inf if request.proportional else np.ptp(theirs, axis=0)
+    )
+    differences = np.abs(theirs - wanted)
+    distances = np.sum(differences / np.where(tolerance > 0, tolerance, 1), axis=1)
+    for index in np.argsort(distances, kind="stable"):
+        if np.all(differences[index] <= tolerance):
+            yield RunFolder(list(runs)[index])
 
 
 @functools.cache
-def _portable_key(marker: Path) -> str | None:
-    """It follows from the run's key, and so never changes."""
-    return json.loads(marker.read_bytes()).get("portable_key")
+def _portable(marker: Path, modified: int) -> tuple[str | None, dict[str, float]]:
+    """The portable key and the values of a run of the other system. They are read anew once `modified`."""
+    record = json.loads(marker.read_bytes())
+    return (
+        (None, {}) if _is_of_this_system(record) else (record.get("portable_key"), record.get("values", {}))
+    )
+
+
+def _is_of_this_system(record: Mapping[str, Any]) -> bool:
+    return record.get("system", "posix") == os.name  # releases 0.1.0 and 0.2.0 recorded none
 
 
 def _numbered_folder(cache: Path, key: str, number: int) -> RunFolder:

@@ -33,7 +33,17 @@ class Request:
     dependencies: tuple[Dependency, ...] = ()  # outside the run's folder
     includes: dict[str, str | None] = field(default_factory=dict)  # their hashes when the study began
     values: dict[str, float] = field(default_factory=dict)  # of the parameters, for the run's record
-    portable_key: str = ""  # as `key`, but the same on Linux and Windows, whose programs differ
+    portable_key: str = ""  # as `key`, without the `values` and the program's place and build
+    proportional: bool = False  # a value's relative change is what counts, as of a deck's properties
+
+    @property
+    def record(self) -> dict[str, object]:
+        """What the cache keeps of it."""
+        return {
+            "portable_key": self.portable_key,
+            "values": self.values,
+            "command": self.arguments or ["manual"],
+        }
 
     def write_input(self, name: str, target: Path) -> None:
         """Write one input as the solver gets it."""

@@ -121,9 +121,7 @@ def _solve(request: Request, folder: RunFolder, threads: int, held: IO[bytes]) -
         return fault
     record = {
         "version": CACHE_VERSION,
-        "portable_key": request.portable_key,
-        "values": request.values,
-        "command": request.arguments,
+        **request.record,
         "seconds": round(time.monotonic() - began, 3),
     }
     _check_includes(request, folder)

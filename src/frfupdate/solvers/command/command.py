@@ -35,10 +35,9 @@ class Command:
         contents = {name: render(text, every) for name, text in self._texts.items()}
         arguments = tuple(render(argument.encode(), every).decode() for argument in self.arguments)
         rendered = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
-        program, *others = arguments
         return Request(
             key=key_of(CACHE_VERSION, rendered, self._hashes, arguments, self.programs),
-            portable_key=key_of(CACHE_VERSION, rendered, self._hashes, plain_name(program), others),
+            portable_key=self._portable_key,
             arguments=arguments,
             outputs=self.outputs,
             timeout=self.timeout,
@@ -66,6 +65,12 @@ class Command:
         written = written_files(cache)
         work = any_work_folder(cache)
         return {each: each.digest(work) for each in self.dependencies(cache) if each not in written}
+
+    @cached_property
+    def _portable_key(self) -> str:
+        templates = {name: hashlib.sha256(text).hexdigest() for name, text in self._texts.items()}
+        program, *others = self.arguments
+        return key_of(CACHE_VERSION, templates, dict(self.fixed), self._hashes, plain_name(program), others)
 
     @cached_property
     def _texts(self) -> dict[str, bytes]:

@@ -128,7 +128,7 @@ def _take(
         if not any(run.path.glob("*.npz")):
             shutil.rmtree(run.path)
     if problem is None:
-        run.mark_finished({"version": CACHE_VERSION, "command": ["manual"]}, {})
+        run.mark_finished({"version": CACHE_VERSION, **request.record}, {})
         (folder / _DONE).mkdir(exist_ok=True)
         for suffix, path in brought.items():
             if suffix == deck.suffix:

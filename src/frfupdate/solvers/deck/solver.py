@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -65,6 +65,7 @@ class DeckSolver:
     used: set[str] = field(default_factory=set)  # the keys of the runs so far, cached ones included
     _warnings: list[str] = field(default_factory=list)  # about the model, from the first run that has any
     _programs: dict[str, None] = field(default_factory=dict)  # that the results name
+    _keys_as_it_is: dict[int, str] = field(default_factory=dict)  # portable ones, by the number of modes
 
     @property
     def top_hz(self) -> float:
@@ -94,7 +95,7 @@ class DeckSolver:
 
         def requests(at: Sequence[Values | None]) -> list[Request]:
             changes = [[] if values is None else self.model.changes(values) for values in at]
-            return [self._request(deck.modal_job(each, count, self.nodes)) for each in changes]
+            return [self._modal_request(each, count) for each in changes]
 
         def modes_in(work: Path) -> Arrays:
             program, modes = read_job_modes(deck, work, self.nodes)
@@ -189,22 +190,28 @@ class DeckSolver:
 
         return kept(folder, name, read_unless_refused)
 
+    def _modal_request(self, changes: Sequence[Change], count: int) -> Request:
+        job = partial(self.model.deck.modal_job, count=count, nodes=self.nodes)
+        request = self._request(job(changes))
+        if count not in self._keys_as_it_is:
+            self._keys_as_it_is[count] = (self._request(job([])) if changes else request).portable_key
+        changed = [hashlib.sha256(each.elements.astype(np.int64).tobytes()).hexdigest() for each in changes]
+        values = {f"{each.property} {number}": each.value for number, each in enumerate(changes, 1)}
+        key = key_of(self._keys_as_it_is[count], changed)
+        return replace(request, portable_key=key, values=values, proportional=True)
+
     def _request(self, job: SolverJob) -> Request:
         files = {name: hashlib.sha256(content).hexdigest() for name, content in job.files.items()}
-        key = "deck-" + key_of(files, self.program, self.program_hashes, job.arguments)
-        if not self.program:
-            return Request(key, (), (), self.timeout, dict(job.files))
         # The words after the first may be files in the study's folder, which count by their content.
-        program, *others = self.program
-        words = [Path(word).name if Path(word).is_absolute() else word for word in others]
+        words = [plain_name(word) if Path(word).is_absolute() else word for word in self.program]
         return Request(
-            key,
-            (*self.program, *job.arguments),
+            "deck-" + key_of(files, self.program, self.program_hashes, job.arguments),
+            (*self.program, *job.arguments) if self.program else (),
             (),
             self.timeout,
             dict(job.files),
             dependencies=self._dependencies,
-            portable_key=key_of(files, plain_name(program), words, self.program_hashes[1:], job.arguments),
+            portable_key=key_of(files, words, self.program_hashes[1:], job.arguments),
         )
 
     def _error(self, failure: Failure) -> StudyError:
