@@ -76,7 +76,8 @@ class DeckSolver:
     def notes(self) -> Notes:
         """On the runs so far: which program made them, and its warnings about the model."""
         deck = self.model.deck
-        named = deck.solver_title if isinstance(deck, FreeSolverDeck) else Path(self.program[0]).name
+        given = Path(self.program[0]).name if self.program else deck.owner
+        named = deck.solver_title if isinstance(deck, FreeSolverDeck) else given
         programs = " and ".join(self._programs) or named
         if isinstance(deck, FreeSolverDeck) and not deck.is_native:
             programs += f", in place of {deck.owner}"
