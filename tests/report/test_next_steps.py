@@ -1,5 +1,6 @@
 """Lines that the page and `suggest` give are pasted at the end of the study's file, which is then run."""
 
+import os
 from dataclasses import replace
 
 import pandas as pd
@@ -48,7 +49,8 @@ def next_step(path, results):
 def test_the_next_steps_lead_from_a_bound_to_a_held_out_channel(tmp_path):
     path = tmp_path / "my study.yaml"
     path.write_text(CHAIN.replace("1.3e+4", "1.1e+4").replace("[5.0e+3, 1.1e+4]", "[5.0e+3, 1.2e+4]"))
-    assert next_step(path, api.check(path)) == "frfupdate run 'my study.yaml'"
+    quote = "'" if os.name == "posix" else '"'
+    assert next_step(path, api.check(path)) == f"frfupdate run {quote}my study.yaml{quote}"
     simulated = api.update(path)
     curves = simulated.curves.join(simulated.fit[["response", "reference", "quantity"]], on="channel")
     frfs = curves.rename(columns={"measured_real": "real", "measured_imag": "imag"})
