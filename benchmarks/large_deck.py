@@ -32,7 +32,7 @@ SENSORS = [
 CORNERS = [(x, y, z) for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
 DAMPING = 0.01
 LINES = np.linspace(2.5, 1000, 400)
-MOST_MODAL_RUNS = 6
+MOST_MODAL_RUNS = 2.2
 
 
 def deck_of(equations, factors, modes):
@@ -100,7 +100,8 @@ def simulated(listing, sensors, random):
     )
 
 
-def main(equations, folder):
+def write_study(equations, folder):
+    """Returns the true factors, and the seconds of the modal run."""
     random = np.random.default_rng(0)
     truth = random.uniform(0.75, 1.25, np.prod(PATCHES))
     text, sensors = deck_of(equations, truth, 60)
@@ -120,6 +121,11 @@ def main(equations, folder):
         "measurements": [{"file": "test.csv"}],
     }
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
+    return truth, baseline
+
+
+def main(equations, folder):
+    truth, baseline = write_study(equations, folder)
     usage = timed_run(folder / "study.yaml", folder / "out")
     results = Results.open(folder / "out")
     table = results.parameters

@@ -27,9 +27,9 @@ LOSS = 0.02
 SHIFT = (2 * np.pi * 50) ** 2
 # By equations, parameters and whether the plate is free: the most plain modal solves, and the most GB.
 TARGETS = {
-    (100_000, 8, False): (2.5, 2.5),
-    (100_000, 8, True): (3.5, 2.5),
-    (100_000, 50, False): (6, 4),
+    (100_000, 8, False): (1.8, 2.5),
+    (100_000, 8, True): (2.2, 2.5),
+    (100_000, 50, False): (3.5, 4),
     (1_000_000, 8, False): (2, 20),
 }
 

@@ -22,11 +22,11 @@ PATCHES = (5, 4)
 TOP_HZ = 1000.0
 NOISE = 0.02
 TARGET_RATIO = 12  # for ten times the channels
-TARGET_GB = 4
+TARGET_GB = 2
 
 
-def measure(channels, lines, folder):
-    """Run the study with that many channels, and print how well it found the truth."""
+def write_study(channels, lines, folder):
+    """Returns the study's file, and the true factors."""
     random = np.random.default_rng(0)
     plate = Plate(EQUATIONS, PATCHES)
     truth = random.uniform(0.75, 1.25, len(plate.names))
@@ -36,7 +36,12 @@ def measure(channels, lines, folder):
     exact = simulate(plate, stiffness, factorize(stiffness + SHIFT * plate.mass), frequency_hz)
     measured = exact * (1 + NOISE * (random.standard_normal((*exact.shape, 2)) @ [1, 1j]))
     folder.mkdir(parents=True, exist_ok=True)
-    study = plate.write(folder, frequency_hz, measured, {"structural": LOSS})
+    return plate.write(folder, frequency_hz, measured, {"structural": LOSS}), truth
+
+
+def measure(channels, lines, folder):
+    """Run the study with that many channels, and print how well it found the truth."""
+    study, truth = write_study(channels, lines, folder)
 
     usage = timed_run(study, folder / "out")
     table = pd.read_parquet(folder / "out/parameters.parquet")

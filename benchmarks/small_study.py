@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-TARGET = 2.0
+TARGET = 1.4
 ROOT = Path(__file__).parents[1]
 IN_ONE_PYTHON = """
 from pathlib import Path

@@ -96,7 +96,8 @@ def sensitivities_table(trial: Trial) -> pd.DataFrame:
     names = trial.problem.space.names
     sizes = np.zeros((len(rows), len(names)))
     for levels, jacobian in zip(trial.problem.levels, trial.jacobians(), strict=True):
-        size = _ONE_PERCENT * np.sqrt(np.mean(jacobian**2, axis=1)) * levels.block.in_use[:, None]
+        mean_squares = np.einsum("clp,clp->cp", jacobian, jacobian) / jacobian.shape[1]  # without a copy
+        size = _ONE_PERCENT * np.sqrt(mean_squares) * levels.block.in_use[:, None]
         np.maximum.at(sizes, block_rows(rows, levels), size)
     channels = np.tile(np.arange(len(rows)), len(names))
     return pd.DataFrame(

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frfupdate.core.frf import Channel, Dof, Frf, Grid
+from frfupdate.core.seeds import stream
 from frfupdate.errors import InputError
 from frfupdate.experiment.noise_floor import floor_weight
 from frfupdate.modal.hum import MAINS_HZ, MAINS_TOLERANCE
@@ -89,6 +90,18 @@ class Block:
     def in_use(self) -> np.ndarray:
         """Which channels are fitted or held out."""
         return np.array(self.roles) != "left_out"
+
+    def thinned(self, step: int) -> "Block":
+        """One in so many of the channels that have a weight, and at least one channel."""
+        weighted = np.flatnonzero(self.weights.any(axis=1))
+        # At random, since even steps could meet the same direction of every triaxial sensor.
+        rows = sorted(stream(0, "channels").permutation(weighted)[::step].tolist()) or [0]
+        channels, records, gains, roles = (
+            tuple(each[row] for row in rows)
+            for each in (self.grid.channels, self.records, self.gains, self.roles)
+        )
+        grid = Grid(channels, self.grid.frequency_hz)
+        return Block(grid, records, self.measured[rows], self.weights[rows], gains, roles, self.hum)
 
 
 def select(frfs: Sequence[Frf], selection: Selection) -> tuple[Block, ...]:

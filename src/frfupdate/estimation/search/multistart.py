@@ -37,6 +37,7 @@ _ONLY_NOISE = 0.2  # the correlation of neighbouring errors below which nothing 
 # How far towards a random point the second start lies, and the later ones.
 _SECOND_REACH = 0.3
 _LATER_REACH = 0.9
+_SAME_END = 0.005  # in scaled parameters: within the reach of one step of the descent
 _NEARBY = 0.2  # in scaled parameters
 _CLEARLY_LOWER = 0.99
 
@@ -97,6 +98,22 @@ def search(
 
     If `starts` is None, also start from a fit of the identified modes, and add starts until enough agree.
     """
+    thinned = problem.thinned()
+    estimate = _explore(thinned, seed, starts, hints, progress, descent)
+    if thinned is not problem:
+        progress("all channels")
+        estimate = _estimate(problem, _moved_to(problem, estimate.starts, descent))
+    return polish(problem, estimate, descent)
+
+
+def _explore(
+    problem: Problem,
+    seed: int,
+    starts: int | None,
+    hints: Sequence[tuple[str, np.ndarray]],
+    progress: Progress,
+    descent: Descent,
+) -> Estimate:
     variance = noise.variance_before_fit(problem)
     blurred = [Objective(problem, blur, variance) for blur in BLURS]
     unsmoothed = Objective(problem, 0.0, variance)
@@ -122,7 +139,26 @@ def search(
         estimate = _estimate(
             problem, ends + _lower_nearby(blurred[-1], unsmoothed, _lowest(ends), seed, descent)
         )
-    return polish(problem, estimate, descent)
+    return estimate
+
+
+def _moved_to(problem: Problem, ends: Sequence[Start], descent: Descent) -> list[Start]:
+    """Ends that were found on some of the channels, at the minima of all. Those that coincide move once."""
+    objective = Objective(problem, 0.0, noise.variance_before_fit(problem))
+    moved: list[Start] = []
+    for end in ends:
+        twins = (
+            new
+            for old, new in zip(ends, moved, strict=False)
+            if np.abs(old.point - end.point).max() < _SAME_END
+        )
+        if twin := next(twins, None):
+            moved.append(twin._replace(origin=end.origin))
+        elif end.cost < _FAR_BEHIND * _lowest(ends).cost:
+            moved.append(Start(end.origin, *descent(objective, end.point, _FINE)))
+        else:
+            moved.append(end._replace(cost=objective.cost_at(end.point)))
+    return moved
 
 
 def polish(problem: Problem, estimate: Estimate, descent: Descent = descend) -> Estimate:

@@ -17,6 +17,10 @@ from frfupdate.experiment.selection import Block
 from frfupdate.experiment.vibration_test import VibrationTest
 from frfupdate.models.model import Model, Response
 
+# A channel holds a constant of every mode, so this is many times what the parameters need.
+_CHANNELS_PER_PARAMETER = 2
+_ENOUGH_CHANNELS = 64
+
 
 @dataclass(frozen=True, eq=False)
 class Priors:
@@ -38,13 +42,17 @@ class Problem:
     models: tuple[Model, ...]
     priors: Priors | None = None
     further: tuple[Residual, ...] = ()  # other residuals of the first test
+    channel_step: int = 1  # one in so many channels is compared
 
     @cached_property
     def levels(self) -> tuple[MagnitudeResidual, ...]:
         """One for each block of each test."""
-        names = self.space.names
-        tests = enumerate(self.tests)
-        return tuple(MagnitudeResidual(index, block, names) for index, test in tests for block in test.blocks)
+        step = self.channel_step
+        return tuple(
+            MagnitudeResidual(index, block.thinned(step) if step > 1 else block, self.space.names)
+            for index, test in enumerate(self.tests)
+            for block in test.blocks
+        )
 
     @cached_property
     def modal(self) -> tuple[ModalResidual, ...]:
@@ -59,7 +67,18 @@ class Problem:
     @property
     def blocks(self) -> tuple[Block, ...]:
         """Those of all the tests."""
+        if self.channel_step > 1:
+            return tuple(levels.block for levels in self.levels)
         return tuple(block for test in self.tests for block in test.blocks)
+
+    def thinned(self) -> "Problem":
+        """With enough of a scan's channels to tell where the minima lie.
+
+        Any smaller problem stays as it is.
+        """
+        fitted = sum(int(block.weights.any(axis=1).sum()) for block in self.blocks)
+        step = fitted // max(_ENOUGH_CHANNELS, _CHANNELS_PER_PARAMETER * len(self.space))
+        return replace(self, channel_step=step) if step > 1 else self
 
     @property
     def grids(self) -> list[Grid]:

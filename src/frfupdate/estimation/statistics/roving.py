@@ -26,7 +26,7 @@ _TOLERANCE = 1e-3
 
 def with_roving_mass(problem: Problem, estimate: Estimate) -> Estimate:
     """The estimate itself, unless a roving mass takes away most of its misfit."""
-    trial = problem.at(estimate.point)
+    trial = problem.thinned().at(estimate.point)
     heaviest = _heaviest(trial)
     if (
         not heaviest
