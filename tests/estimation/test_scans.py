@@ -1,11 +1,16 @@
 """A test with many channels is searched on some of them, and ends where a search of them all does."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from prepared import Prepared
 
 from frfupdate import api
+from frfupdate.estimation.search import magnitude_residual
+from frfupdate.estimation.search.descent import descend
 from frfupdate.estimation.search.multistart import search
+from frfupdate.estimation.search.objective import Objective
 from frfupdate.estimation.search.problem import Problem
 
 NODES = range(1, 51)
@@ -52,3 +57,12 @@ def test_the_answer_and_the_starts_are_those_of_all_channels(problem, monkeypatc
     assert thinned.variance == pytest.approx(whole.variance, rel=1e-4)
     assert thinned.best_start.cost == pytest.approx(whole.best_start.cost, rel=1e-4)
     assert problem.space.to_values(thinned.point) == pytest.approx(np.array([1.8e11, 0.25]), rel=0.005)
+
+
+def test_derivatives_in_parts_give_the_same_answer(problem, monkeypatch):
+    start = problem.space.to_point(np.array([1.82e11, 0.24]))
+    whole, _ = descend(Objective(problem), start, 1e-9)
+    monkeypatch.setattr(magnitude_residual, "_DERIVATIVES_AT_ONCE", 4000)
+    in_parts = replace(problem)
+    assert len(in_parts.levels[0].parts) == 7
+    assert descend(Objective(in_parts), start, 1e-9)[0] == pytest.approx(whole, abs=1e-8)

@@ -95,7 +95,8 @@ def sensitivities_table(trial: Trial) -> pd.DataFrame:
     rows = channel_rows(trial.problem)
     names = trial.problem.space.names
     sizes = np.zeros((len(rows), len(names)))
-    for levels, jacobian in zip(trial.problem.levels, trial.jacobians(), strict=True):
+    for levels in (part for whole in trial.problem.levels for part in whole.parts):
+        jacobian = levels.jacobian(trial.solution(levels))
         mean_squares = np.einsum("clp,clp->cp", jacobian, jacobian) / jacobian.shape[1]  # without a copy
         size = _ONE_PERCENT * np.sqrt(mean_squares) * levels.block.in_use[:, None]
         np.maximum.at(sizes, block_rows(rows, levels), size)

@@ -95,13 +95,19 @@ class Block:
         """One in so many of the channels that have a weight, and at least one channel."""
         weighted = np.flatnonzero(self.weights.any(axis=1))
         # At random, since even steps could meet the same direction of every triaxial sensor.
-        rows = sorted(stream(0, "channels").permutation(weighted)[::step].tolist()) or [0]
-        channels, records, gains, roles = (
-            tuple(each[row] for row in rows)
-            for each in (self.grid.channels, self.records, self.gains, self.roles)
+        return self.of_channels(sorted(stream(0, "channels").permutation(weighted)[::step].tolist()) or [0])
+
+    def of_channels(self, rows: list[int]) -> "Block":
+        """Those at these positions."""
+        return Block(
+            Grid(tuple(self.grid.channels[row] for row in rows), self.grid.frequency_hz),
+            tuple(self.records[row] for row in rows),
+            self.measured[rows],
+            self.weights[rows],
+            tuple(self.gains[row] for row in rows),
+            tuple(self.roles[row] for row in rows),
+            self.hum,
         )
-        grid = Grid(channels, self.grid.frequency_hz)
-        return Block(grid, records, self.measured[rows], self.weights[rows], gains, roles, self.hum)
 
 
 def select(frfs: Sequence[Frf], selection: Selection) -> tuple[Block, ...]:

@@ -1,9 +1,9 @@
 """The stage `assemble`: a model as matrices and the formulas that multiply them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,8 +52,14 @@ def assemble(model: ModelSection | DeckSettings, where: Workspace, layout: Layou
 
 
 def write_system(path: Path, system: System) -> None:
-    """One row per stored entry: term, row, column, value. The terms' factors and the DOFs are notes."""
-    matrices = [term.matrix for term in system.terms]
+    """One row per stored entry: term, row, column, value. The terms' factors and the DOFs are notes.
+
+    The model's terms are followed by those of its supports, and by any observation and readout matrix.
+    """
+    readout, supports = system.readout, system.supports
+    matrices = [term.matrix for term in (*system.terms, *supports.terms)]
+    matrices += [] if system.observation is None else [sparse.coo_array(system.observation)]
+    matrices += [] if readout is None else [readout.matrix.tocoo()]
     table = {
         "term": np.repeat(np.arange(len(matrices), dtype=np.int32), [matrix.nnz for matrix in matrices]),
         "row": np.concatenate([matrix.row for matrix in matrices], dtype=np.int32),
@@ -61,18 +67,18 @@ def write_system(path: Path, system: System) -> None:
         "value": np.concatenate([matrix.data for matrix in matrices], dtype=float),
     }
     metadata = {
-        "size": system.size,
+        "shapes": [[int(length) for length in matrix.shape] for matrix in matrices],
         "kinds": [term.kind for term in system.terms],
         "factors": flatten([term.factor for term in system.terms]),
         "damping": flatten(system.damping.scalars),
-        "labels": [[each.nodes.tolist(), each.directions.tolist()] for each in (system.labels, system.held)],
-        "observation": None if system.observation is None else system.observation.tolist(),
+        "labels": [_plain_labels(each) for each in (system.labels, system.held, supports.labels)],
+        "is_observed": system.observation is not None,
         "rigid_modes": system.rigid_modes,
-        "readout": None if system.readout is None else _plain_readout(system.readout),
+        "readout": None if readout is None else _plain_labels(readout.labels),
         "logarithmic": system.logarithmic,
         "solver_runs": system.solver_runs,
         "solver_notes": to_plain(system.notes),
-        "supports": _plain_supports(system.supports),
+        "support_factors": flatten([term.factor for term in supports.terms]),
         "total_mass": None if system.total_mass is None else flatten([system.total_mass]),
     }
     write_table(path, pd.DataFrame(table, copy=False), metadata, value=Column("SI", "The matrix's entry"))
@@ -81,22 +87,27 @@ def write_system(path: Path, system: System) -> None:
 def read_system(path: Path) -> System:
     """The inverse of `write_system`."""
     metadata = read_metadata(path)
-    matrices = _matrices(path, len(metadata["kinds"]), metadata["size"])
-    factors = restore(*metadata["factors"])
-    free, held = metadata["labels"]
-    observation = metadata["observation"]
+    matrices = _matrices(path, metadata["shapes"])
+    kinds_and_factors = zip(metadata["kinds"], restore(*metadata["factors"]), strict=True)
+    terms = tuple(Term(kind, factor, next(matrices)) for kind, factor in kinds_and_factors)
+    of_supports = tuple(
+        Term("stiffness", each, next(matrices)) for each in restore(*metadata["support_factors"])
+    )
+    observation = next(matrices).toarray() if metadata["is_observed"] else None
+    readout = Readout(_labels(*metadata["readout"]), next(matrices).tocsr()) if metadata["readout"] else None
+    free, held, supported = (_labels(*each) for each in metadata["labels"])
     return System(
-        terms=tuple(map(Term, metadata["kinds"], factors, matrices)),
-        labels=_labels(*free),
+        terms=terms,
+        labels=free,
         damping=Damping.from_scalars(restore(*metadata["damping"])),
-        held=_labels(*held),
-        observation=None if observation is None else np.reshape(observation, (-1, metadata["size"])),
+        held=held,
+        observation=observation,
         rigid_modes=metadata["rigid_modes"],
-        readout=_readout(metadata["readout"], metadata["size"]) if metadata["readout"] else None,
+        readout=readout,
         logarithmic=metadata["logarithmic"],
         solver_runs=metadata["solver_runs"],
         notes=from_plain(Notes, metadata["solver_notes"]),
-        supports=_supports(metadata["supports"], metadata["size"]),
+        supports=Supports(supported, of_supports),
         total_mass=restore(*metadata["total_mass"])[0] if metadata["total_mass"] else None,
     )
 
@@ -106,47 +117,17 @@ def read_system_notes(path: Path) -> Notes:
     return from_plain(Notes, read_metadata(path)["solver_notes"])
 
 
-def _plain_readout(readout: Readout) -> dict[str, Any]:
-    matrix = readout.matrix.tocoo()
-    return {
-        "labels": [readout.labels.nodes.tolist(), readout.labels.directions.tolist()],
-        "entries": [matrix.data.tolist(), matrix.row.tolist(), matrix.col.tolist()],
-    }
-
-
-def _readout(plain: dict[str, Any], size: int) -> Readout:
-    labels = _labels(*plain["labels"])
-    values, rows, columns = plain["entries"]
-    return Readout(labels, sparse.csr_array((values, (rows, columns)), shape=(len(labels), size)))
-
-
-def _plain_supports(supports: Supports) -> dict[str, Any]:
-    matrices = [term.matrix for term in supports.terms]
-    return {
-        "labels": [supports.labels.nodes.tolist(), supports.labels.directions.tolist()],
-        "factors": flatten([term.factor for term in supports.terms]),
-        "entries": [[each.data.tolist(), each.row.tolist(), each.col.tolist()] for each in matrices],
-    }
-
-
-def _supports(plain: dict[str, Any], size: int) -> Supports:
-    labels = _labels(*plain["labels"])
-    terms = []
-    for factor, (values, rows, columns) in zip(restore(*plain["factors"]), plain["entries"], strict=True):
-        matrix = sparse.coo_array((values, (rows, columns)), shape=(len(labels), size))
-        terms.append(Term("stiffness", factor, matrix))
-    return Supports(labels, tuple(terms))
-
-
-def _matrices(path: Path, count: int, size: int) -> list[sparse.coo_array]:
+def _matrices(path: Path, shapes: list[list[int]]) -> Iterator[sparse.coo_array]:
     """Each term's matrix, from a table that is sorted by term."""
-    edges = np.searchsorted(read_numbers(path, ["term"])[:, 0], np.arange(count + 1, dtype=np.int32))
+    edges = np.searchsorted(read_numbers(path, ["term"])[:, 0], np.arange(len(shapes) + 1, dtype=np.int32))
     rows, columns, values = (read_numbers(path, [name])[:, 0] for name in ("row", "column", "value"))
-    matrices = []
-    for start, stop in pairwise(edges):
+    for (start, stop), (height, width) in zip(pairwise(edges), shapes, strict=True):
         term = slice(start, stop)
-        matrices.append(sparse.coo_array((values[term], (rows[term], columns[term])), shape=(size, size)))
-    return matrices
+        yield sparse.coo_array((values[term], (rows[term], columns[term])), shape=(height, width))
+
+
+def _plain_labels(labels: Labels) -> list[list[int]]:
+    return [labels.nodes.tolist(), labels.directions.tolist()]
 
 
 def _labels(nodes: list[int], directions: list[int]) -> Labels:

@@ -98,14 +98,17 @@ def _evaluate(objective: Objective, point: np.ndarray) -> _State:
 def _linearize(objective: Objective, state: _State, precision: type) -> _Quadratic:
     """Gauss-Newton, with the weights of iteratively reweighted least squares."""
     root = np.sqrt(objective.weights / np.sqrt(1 + state.residual * state.residual))
-    jacobian = objective.jacobian(state.trial, precision)
-    jacobian *= root.astype(jacobian.dtype)[:, None]
-    curvature = jacobian.T @ jacobian + np.diag(objective.prior_weight)
-    # Round-off must not make a flat direction look like a downhill one.
-    curvature += np.diag(10 * np.finfo(jacobian.dtype).eps * curvature.diagonal())
-    from_data = (root * state.residual).astype(jacobian.dtype) @ jacobian
-    from_priors = objective.prior_weight * (state.point - objective.prior_mean)
-    return _Quadratic(state.point, from_data + from_priors, curvature)
+    curvature = np.diag(objective.prior_weight).astype(float)
+    gradient = objective.prior_weight * (state.point - objective.prior_mean)
+    rows = slice(0, 0)
+    for jacobian in objective.jacobian_in_parts(state.trial, precision):
+        rows = slice(rows.stop, rows.stop + len(jacobian))
+        jacobian *= root[rows].astype(jacobian.dtype)[:, None]
+        own = jacobian.T @ jacobian
+        # Round-off must not make a flat direction look like a downhill one.
+        curvature += own + np.diag(10 * np.finfo(jacobian.dtype).eps * own.diagonal().astype(float))
+        gradient += (root[rows] * state.residual[rows]).astype(jacobian.dtype) @ jacobian
+    return _Quadratic(state.point, gradient, curvature)
 
 
 def _accepted_step(

@@ -1,6 +1,7 @@
 """Residual of FRF magnitudes in dB: 20 log10 |g H_model| - 20 log10 |H_measured|, with channel gains g."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from frfupdate.models.expression import Formulas
 from frfupdate.models.sensitivity import Sensitivity
 
 DB_PER_NEPER = 20 / np.log(10)
+_DERIVATIVES_AT_ONCE = 2**24  # 130 MB
 
 
 class MagnitudeResidual(Residual):
@@ -23,6 +25,18 @@ class MagnitudeResidual(Residual):
         self.block = block
         self.measured_db = decibels(block.measured)
         self.gains = Formulas(block.gains, names)
+        self._names = names
+
+    @cached_property
+    def parts(self) -> tuple["MagnitudeResidual", ...]:
+        channels = len(self.block.measured)
+        count = min(channels, self.block.measured.size * len(self._names) // _DERIVATIVES_AT_ONCE)
+        if count <= 1:
+            return (self,)
+        blocks = (
+            self.block.of_channels(rows.tolist()) for rows in np.array_split(np.arange(channels), count)
+        )
+        return tuple(MagnitudeResidual(self.test, block, self._names) for block in blocks)
 
     def frfs(self, solution: Solution) -> np.ndarray:
         """The model's FRFs times the channel gains, (channel, line)."""

@@ -1,5 +1,6 @@
 """The cost function of a problem."""
 
+from collections.abc import Iterator
 from copy import copy
 
 import numpy as np
@@ -19,7 +20,8 @@ class Objective:
         self.problem = problem
         self.prior_mean = problem.priors.mean if problem.priors else np.zeros(len(problem.space))
         self.prior_weight = variance * problem.prior_precision
-        self._residuals = [each.blurred(blur) if blur else each for each in problem.residuals]
+        parts = [part for each in problem.residuals for part in each.parts]
+        self._residuals = [each.blurred(blur) if blur else each for each in parts]
         self.weights = np.concatenate([each.weights(variance).ravel() for each in self._residuals])
 
     def on(self, problem: Problem) -> "Objective":
@@ -34,9 +36,14 @@ class Objective:
 
     def jacobian(self, trial: Trial, precision: type = np.float64) -> np.ndarray:
         """(error, p): derivatives by the scaled parameters."""
-        parts = [each.jacobian(trial.solution(each), precision) for each in self._residuals]
-        rows = [part.reshape(-1, part.shape[-1]) for part in parts]
+        rows = list(self.jacobian_in_parts(trial, precision))
         return rows[0] if len(rows) == 1 else np.concatenate(rows)
+
+    def jacobian_in_parts(self, trial: Trial, precision: type) -> Iterator[np.ndarray]:
+        """The same, some of its rows at a time."""
+        for each in self._residuals:
+            part = each.jacobian(trial.solution(each), precision)
+            yield part.reshape(-1, part.shape[-1])
 
     def cost(self, residual: np.ndarray, point: np.ndarray) -> float:
         """The robust loss of the errors, plus the priors' penalty at the point."""

@@ -42,6 +42,11 @@ class Residual(ABC):
         rows = jacobian.reshape(-1, jacobian.shape[-1])
         return variance * (rows.T * self.weights(variance).ravel()) @ rows
 
+    @property
+    def parts(self) -> tuple["Residual", ...]:
+        """The same errors in the same order, in parts whose derivatives are small enough to hold."""
+        return (self,)
+
     def blurred(self, spacing: float) -> "Residual":
         """A smoothed form with fewer local minima, if there is one. `spacing` is relative to frequency."""
         return self

@@ -95,7 +95,7 @@ def _dataset(frf: Frf, number: int, values: np.ndarray) -> Iterator[str]:
         yield _axis()
         yield _axis()
     yield _axis()  # z
-    yield from _points(None if even else lines, values)
+    yield _points(None if even else lines, values)
     yield _DELIMITER
 
 
@@ -132,15 +132,16 @@ def _denominator(reference: Dof | None) -> str:
     return _axis(uff_codes.EXCITATION_FORCE, force=1, label="Force", unit="N")
 
 
-def _points(uneven_lines: np.ndarray | None, values: np.ndarray) -> Iterator[str]:
+def _points(uneven_lines: np.ndarray | None, values: np.ndarray) -> str:
+    """Formatted in one call, since a scan has millions of them."""
     parts = np.column_stack([values.real, values.imag] if np.iscomplexobj(values) else [values])
     parts = np.where(abs(parts) < _SMALLEST, 0, parts)
-    point_format = "%20.12E" * parts.shape[1]
-    points = [point_format % tuple(point) for point in parts.tolist()]
-    values_per_line = 4
+    point = "%20.12E" * parts.shape[1]
+    per_line = 4 // parts.shape[1]
     if uneven_lines is not None:
-        points = [_narrow(line) + point for line, point in zip(uneven_lines.tolist(), points, strict=True)]
-        values_per_line = 2
-    per_line = values_per_line // parts.shape[1]
-    for first in range(0, len(points), per_line):
-        yield "".join(points[first : first + per_line]) + "\n"
+        parts = np.column_stack([np.array(list(map(_narrow, uneven_lines.tolist())), object), parts])
+        point = "%s" + point
+        per_line //= 2
+    full_lines, rest = divmod(len(parts), per_line)
+    layout = (point * per_line + "\n") * full_lines + (point * rest + "\n" if rest else "")
+    return layout % tuple(parts.ravel().tolist())
