@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from commands import needs_windows
 from deck_formats import bulk_strip, keyword_strip
+from frames import write_study
 from solvers.deck.test_owners_solver import study_of
 
 from frfupdate import api
@@ -20,6 +21,7 @@ from frfupdate.solvers.command.command import Command
 from frfupdate.solvers.process.execute import execute
 from frfupdate.solvers.runner import run_batch
 from frfupdate.solvers.workspace import Workspace
+from frfupdate.stages.export import ExportSettings
 
 pytestmark = needs_windows
 
@@ -136,6 +138,13 @@ def test_an_open_file_is_named_and_none_of_its_set_is_replaced(tmp_path):
 def test_a_file_on_another_drive_has_its_full_path():
     assert name_from(Path("C:/study"), Path("D:/tests/beam.uff")) == "D:/tests/beam.uff"
     assert name_from(Path("C:/study"), Path("C:/tests/beam.uff")) == "../tests/beam.uff"
+
+
+def test_the_export_keeps_the_files_of_two_drives_apart(tmp_path):
+    study = api.load(write_study(tmp_path))
+    exported = ExportSettings.of(study, [*study.files, "Y:/tests/test.csv"], tmp_path / "updated_model")
+    copies = dict(exported.inputs)
+    assert (copies["test.csv"], copies["Y:/tests/test.csv"]) == ("inputs/test.csv", "inputs_2/test.csv")
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,8 @@ MEMBERS = "start,end,group,stiffness_factor,mass_factor\n1,3,bars,k,\n1,2,beam,,
 
 
 def from_files(folder, nodes=NODES, members=MEMBERS, more=""):
-    (folder / "nodes.csv").write_text(nodes)
-    (folder / "members.csv").write_text(members)
+    (folder / "nodes.csv").write_bytes(nodes.encode())
+    (folder / "members.csv").write_bytes(members.encode())
     return solve(MODEL + FILES + more, folder, rise=0.7, k=0.9).natural_hz
 
 
