@@ -33,6 +33,7 @@ rule audit_assemble:
         ENVIRONMENT
     params:
         model=lambda w: at(w).model,
+        layout=None,
     shell:
         run_script("assemble")
 
