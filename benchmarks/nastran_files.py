@@ -23,6 +23,7 @@ from frfupdate.formats.result_files import read_results
 
 SIDE = 409  # grids along each edge of a plate, each with six DOFs
 MODES = 50
+REPEATS = 3  # taking turns. The least time counts, since the first use of memory can cost more than the reading
 
 
 def plate():
@@ -73,14 +74,18 @@ def ours(task, path):
     print(json.dumps([seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, check]))
 
 
+def both(task, path):
+    own = subprocess.check_output([sys.executable, __file__, task, path])
+    peer = run_peer(["pyNastran==1.4.1"], "run_pynastran.py", task, path).splitlines()[-1]
+    return json.loads(own), json.loads(peer)
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         write_files(folder)
         for task, path in ("modes", folder / "modes.op2"), ("deck", folder / "plate.bdf"):
-            own = subprocess.run([sys.executable, __file__, task, path], check=True, capture_output=True)
-            seconds, gigabytes, check = json.loads(own.stdout)
-            peer = json.loads(run_peer(["pyNastran==1.4.1"], "run_pynastran.py", task, path).splitlines()[-1])
+            (seconds, gigabytes, check), peer = np.min([both(task, path) for _ in range(REPEATS)], axis=0)
             assert check == peer[2], "the two read different values"
             print(
                 f"{task}: {seconds:.2f} s and {gigabytes:.2f} GB; pyNastran {peer[0]:.2f} s and "
