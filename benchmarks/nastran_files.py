@@ -23,7 +23,7 @@ from frfupdate.formats.result_files import read_results
 
 SIDE = 409  # grids along each edge of a plate, each with six DOFs
 MODES = 50
-REPEATS = 3  # taking turns. The least time counts, since the first use of memory can cost more than the reading
+REPEATS = 3  # taking turns; the least time counts
 
 
 def plate():
