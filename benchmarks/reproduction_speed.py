@@ -1,6 +1,6 @@
 """The whole default run on two cores, against the paper's tuning evaluations alone through pinv on two cores.
 
-Target: a ratio under 1. Both are timed in full, one after the other.
+Target: a ratio under 0.5. Both are timed in full, one after the other.
 Give a new folder's name to keep the results.
 """
 
