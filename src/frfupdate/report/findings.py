@@ -26,7 +26,7 @@ KINDS = {
     "double_hit": ("A record holds a double hit", "frfs"),
     "drift": ("The channels disagree on a frequency", "frfs"),
     "elements_left_out": ("Some elements are not drawn", "method"),
-    "exponential_window": ("An exponential window adds damping", "errors"),
+    "exponential_window": ("An exponential window may add damping", "errors"),
     "far_point": ("A test point lies far from the model", "points"),
     "files_disagree": ("Two records of one channel differ", "frfs"),
     "flattened_mode": ("The model's peak is far lower than a measured one", "frfs"),
