@@ -8,6 +8,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from frfupdate.core.files import file_hash
 from frfupdate.core.input_files import unchanged
 from frfupdate.core.notes import Progress, silent
 from frfupdate.core.results import Results
@@ -67,7 +68,7 @@ def report(source: Source, results: Results) -> str:
         study.model,
         Provenance.of(study.seed),
         study.settings_hash,
-        input_files(study),
+        {name: file_hash(study.folder / name) for name in input_files(study)},
         study.folder,
     )
 

@@ -4,7 +4,11 @@
 from functools import cache, partial
 from itertools import count
 
+from frfupdate.core.study_fields import listed, named_files
 from frfupdate.stages.batch import read_keys
+
+MOST_THREADS = 8  # the work on a large model is bound by memory, and gains little from more
+LARGE_BYTES = 2e6  # about 20,000 DOFs of solids, as a deck or as a stored system
 
 # For study.smk and system.smk
 
@@ -70,6 +74,22 @@ def simulated_test(wildcards):
 def if_simulated(files):
     """An input that `measure` has only for a simulated measurement."""
     return lambda wildcards: files(wildcards) if test(wildcards).simulations else []
+
+
+def threads_to_read(wildcards):
+    """For `assemble`. A small model's jobs take one core each, so that others run beside them."""
+    files = [*named_files(test(wildcards).model), *INCLUDES[number(wildcards)]]
+    return threads_for(study.folder / file for file in files)
+
+
+def threads_to_solve(wildcards, input):
+    """For a rule with the input `system`."""
+    return threads_for(map(Path, listed(input.system)))
+
+
+def threads_for(paths):
+    size = sum(path.stat().st_size for path in paths if path.is_file())
+    return MOST_THREADS if size > LARGE_BYTES else 1
 
 
 def ambient(wildcards):

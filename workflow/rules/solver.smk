@@ -48,6 +48,7 @@ def add_rounds(stage):
             round="[0-9]+",
         conda:
             ENVIRONMENT
+        threads: threads_to_read if stage.name == "assemble" else 1
         params:
             **dict(stage.params.items()),
             stage_outputs=lengths_of_outputs(stage),

@@ -105,6 +105,7 @@ rule draw:
     input:
         **MEASURED,
         layouts=placed,
+        reduced=of_each_test("reduced") if IS_DECK else [],
         parameters=OUT + "{folder}parameters.parquet",
         pairs=OUT + "{folder}pairs.parquet",
         pair_shapes=OUT + "{folder}pair_shapes.parquet",

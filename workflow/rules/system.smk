@@ -19,6 +19,7 @@ rule assemble:
         LOGS + "{test}assemble.log",
     conda:
         ENVIRONMENT
+    threads: threads_to_read
     params:
         model=lambda w: model_or_deck(number(w)),
         layout=layout if IS_MODES else None,
@@ -60,6 +61,7 @@ rule reduce:
         LOGS + "{test}reduce.log",
     conda:
         ENVIRONMENT
+    threads: threads_to_solve
     params:
         space=study.space,
         instrumentation=lambda w: instrumentation(number(w)),
@@ -121,6 +123,7 @@ rule verify:
         LOGS + "verify.log",
     conda:
         ENVIRONMENT
+    threads: threads_to_solve
     params:
         problem=PROBLEM,
         seed=study.seed,

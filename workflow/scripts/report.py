@@ -17,8 +17,9 @@ def main(
     study_hash: str,
     inputs: list[str],
 ) -> None:
+    hashes = {name: job.hashes[name] for name in inputs}
     page = report(
-        Results.read(job.input), title, study_file, model, provenance, study_hash, inputs, job.folder
+        Results.read(job.input), title, study_file, model, provenance, study_hash, hashes, job.folder
     )
     write_text(job.output["page"], page)
 

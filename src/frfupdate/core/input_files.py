@@ -4,7 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+from frfupdate.core.files import file_hash
 from frfupdate.errors import StudyError
 
 
@@ -32,6 +34,25 @@ def changed(path: Path | str) -> StudyError:
     return StudyError(f"{path}: changed while the study was running; run it again")
 
 
+class Hashed(NamedTuple):
+    """A file's content, and its stamp just before that was read."""
+
+    digest: str
+    stamp: list[int] | None
+
+    @classmethod
+    def of(cls, path: Path) -> "Hashed":
+        stamp = _stamp(path)
+        return cls(file_hash(path), stamp)
+
+    def require_same(self, path: Path) -> None:
+        """Fail if its content is another now. The file is read only if its stamp leaves a doubt."""
+        if os.name == "posix" and _stamp(path) == self.stamp:
+            return
+        if not path.is_file() or file_hash(path) != self.digest:
+            raise changed(path)
+
+
 @contextmanager
 def unchanged(paths: Iterable[Path]) -> Iterator[None]:
     """Fail if any of these files is written during the block, even if its content is then put back."""
@@ -45,9 +66,9 @@ def unchanged(paths: Iterable[Path]) -> Iterator[None]:
                 raise changed(path)
 
 
-def _stamp(path: Path) -> tuple[int, ...] | None:
+def _stamp(path: Path) -> list[int] | None:
     """No program can set the time of the last change back. Windows gives only that of modification."""
     if not path.is_file():
         return None
     status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return [status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]

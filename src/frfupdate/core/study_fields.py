@@ -12,6 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
     PlainSerializer,
     SerializationInfo,
@@ -71,6 +72,18 @@ def _existing_file(name: str, info: ValidationInfo) -> str:
 def _dumped_file(name: str, info: SerializationInfo) -> str:
     """A dump whose context is a function passes every file name through it, to list or to move them."""
     return info.context(name) if info.context else name
+
+
+def named_files(section: BaseModel) -> list[str]:
+    """The value of each of its fields of the type `File`, at any depth."""
+    names: list[str] = []
+
+    def collect(name: str) -> str:
+        names.append(name)
+        return name
+
+    section.model_dump(context=collect)
+    return names
 
 
 def dof_label(text: Any) -> str:

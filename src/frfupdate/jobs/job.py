@@ -11,10 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from frfupdate.core.files import file_hash
-from frfupdate.core.input_files import changed, unchanged
+from frfupdate.core.input_files import Hashed, unchanged
 from frfupdate.core.output_folder import OutputFolder
 from frfupdate.core.settings import from_plain
+from frfupdate.core.threads import cores, use_cores
 from frfupdate.errors import NO_MEMORY, StudyError
 from frfupdate.jobs import shutdown
 from frfupdate.jobs.state import BAR_VARIABLE, PASSING, record_failure
@@ -31,6 +31,7 @@ class Job:
     folder: Path  # the study's
     results: Path
     params: dict[str, Any]  # all of the rule's, as JSON has them
+    hashes: dict[str, str]  # of the user's files that those name
     input: dict[str, Any]  # a Path, or a list of them
     output: dict[str, Any]  # drafts, which are put in place when the job has succeeded
     targets: list[Path]  # their places
@@ -41,9 +42,7 @@ class Job:
 
     @cached_property
     def workspace(self) -> Workspace:
-        """Snakemake tells a job through this variable how many cores it has been granted."""
-        cores = int(os.environ.get("OMP_NUM_THREADS", "1"))
-        return Workspace(self.folder, self.results / "runs", cores, self.announce, self.scratch)
+        return Workspace(self.folder, self.results / "runs", cores(), self.announce, self.scratch)
 
     def progress(self, message: str) -> None:
         """Write to the log and the progress bar. Without a bar, write a line to the terminal now and then."""
@@ -66,24 +65,38 @@ def run(main: Callable[..., None]) -> None:
     """
     scratch = shutdown.follow()
     _set_encodings()
+    if (granted := int(os.environ.get("OMP_NUM_THREADS", "1"))) > 1:  # as Snakemake tells it
+        use_cores(granted)
     described = json.loads(Path(sys.argv[1]).read_bytes())
     wildcards = described["wildcards"]
     name = " ".join([Path(sys.argv[0]).stem, *filter(None, wildcards.values())])
     inputs = _map_files(described["input"], Path)
     folder = Path(described["folder"])
-    hashes = {folder / file: digest for file, digest in described["files"].items()}
+    files = {file: Hashed(*each) for file, each in described["files"].items()}
     results = Path(described["results"])
     targets: list[Path] = []
     _map_files(described["output"], lambda file: targets.append(Path(file)))
     try:
         # Snakemake will take the outputs as those of the bytes that were hashed when the run began.
-        with OutputFolder(results).writing(targets, scratch) as drafts, unchanged(hashes):
-            for path, digest in hashes.items():
-                if not path.is_file() or file_hash(path) != digest:
-                    raise changed(path)
+        with (
+            OutputFolder(results).writing(targets, scratch) as drafts,
+            unchanged(folder / file for file in files),
+        ):
+            for file, hashed in files.items():
+                hashed.require_same(folder / file)
             outputs = _map_files(described["output"], lambda file: drafts[Path(file)])
+            hashes = {file: hashed.digest for file, hashed in files.items()}
             job = Job(
-                name, folder, results, described["params"], inputs, outputs, targets, wildcards, scratch
+                name,
+                folder,
+                results,
+                described["params"],
+                hashes,
+                inputs,
+                outputs,
+                targets,
+                wildcards,
+                scratch,
             )
             _, *declared = inspect.signature(main, eval_str=True).parameters.values()
             main(job, *(from_plain(each.annotation, job.params[each.name]) for each in declared))

@@ -17,7 +17,8 @@ from typing import Any
 from snakemake.settings.types import DeploymentMethod, RerunTrigger
 
 from frfupdate import WORKFLOW
-from frfupdate.core.files import file_hash, write_text_whole
+from frfupdate.core.files import write_text_whole
+from frfupdate.core.input_files import Hashed
 from frfupdate.core.shell import command_line
 from frfupdate.jobs import conda, state
 from frfupdate.jobs.fingerprint import code_hash
@@ -37,7 +38,7 @@ class Scripts:
     def __init__(self, session: Session, workflow: Any) -> None:
         self._session = session
         self._workflow = workflow
-        self._file_hash = cache(lambda name: file_hash(session.study.folder / name))
+        self._hashed = cache(lambda name: Hashed.of(session.study.folder / name))
         self._commands: dict[str, str] = {}
         # A job runs the very Python that runs Snakemake, unless it has an environment of its own.
         if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
@@ -79,6 +80,9 @@ class Scripts:
         text = json.dumps(plain_params(params, self._file_hash))
         return _hash(text + code_hash(_SCRIPTS / f"{script}.py", NAMED_MODULE.findall(text)))
 
+    def _file_hash(self, name: str) -> str:
+        return self._hashed(name).digest
+
     def _of_job(self, script: str, params: dict[str, Any], wildcards: Any) -> str:
         values = {}
         for name, value in params.items():
@@ -111,7 +115,7 @@ class Scripts:
             "input": _named_files(job.input),
             "output": _named_files(job.output),
             "params": params.values,
-            "files": params.files,
+            "files": {name: self._hashed(name) for name in params.files},
             "wildcards": dict(job.wildcards.items()),
             "folder": str(self._session.study.folder),
             "results": self._session.results,

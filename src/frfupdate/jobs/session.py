@@ -5,6 +5,7 @@ import gc
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -143,6 +144,10 @@ class Session:
     def _clean_up(self) -> None:
         if self._lock is not None:
             shutdown.remove_scratch(self._folder)
+        # Snakemake leaves timers that would wake its scheduler, and Python waits a second for them at exit.
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
 
     def _protect_inputs(self, outputs: Sequence[Path]) -> None:
         """No input may be one of these outputs, or lie in one of their folders."""

@@ -39,7 +39,8 @@ def confirm(
         anew = partial(reduced_model, space, instrumentation, system, reduction, where.progress)
         matrices = None if system.logarithmic else _AlreadyVerified(verified, number, values, anew)
         whole = instrumentation.applied(system)
-        decks.append(SolvedDeck(deck.solver(where), space, whole, matrices, instrumentation.applied))
+        solver = deck.solver(where)
+        decks.append(SolvedDeck(solver, space, whole, reduction.system, matrices, instrumentation.applied))
     notes = verified.notes + solver_notes(problem, [system.notes for _, _, system, _ in tests])
     return verify(problem, seed, verified.reduced, decks, measured, searched, verified.estimate, notes)
 

@@ -26,7 +26,7 @@ from frfupdate.models.structure.regions import members_by_parameter
 from frfupdate.models.structure.section import StructureModel
 from frfupdate.models.system import Damping, System
 from frfupdate.report import configurations
-from frfupdate.solvers.deck.routes import modes_in_band
+from frfupdate.solvers.deck.routes import expected_count, modes_in_band
 from frfupdate.solvers.deck.settings import DeckSettings
 from frfupdate.solvers.stored_modes import ModesModel, StoredModel
 from frfupdate.solvers.workspace import Workspace
@@ -37,6 +37,8 @@ from frfupdate.study.model import ModelSection
 DRAWN = ("points", "traces", "vertices", "faces", "shapes", "regions")
 
 DrawnModel = ModelSection | DeckSettings | CommandSettings
+# The fields of a `Picture` that the model gives.
+_Drawn = tuple[Mesh, Drawing, ModeSet, Sequence[tuple[str, np.ndarray]]]
 
 
 def draw(
@@ -45,17 +47,27 @@ def draw(
     bindings: Sequence[Binding],
     layouts: Sequence[Layout],
     measured: Sequence[Measured],
+    reduced: Sequence[System],
     values: dict[str, float],
     pairs: pd.DataFrame,
     pair_shapes: pd.DataFrame,
     where: Workspace,
 ) -> dict[str, pd.DataFrame]:
-    """The `DRAWN` tables at those values, from one of each per test. They are empty without a mesh."""
+    """The `DRAWN` tables at those values, from one of each per test. They are empty without a mesh.
+
+    Only decks need their `reduced` systems.
+    """
     pictures = []
-    for setup, model, binding, layout, each in zip(setups, models, bindings, layouts, measured, strict=True):
-        if drawn := _model_to_draw(model, binding, layout, values, where):
-            own = configurations.rows_of(pair_shapes, setup.name)
-            pictures.append(Picture(_as_paired(setup, pairs).test(each), layout, *drawn, own))
+    for number, (setup, model, layout) in enumerate(zip(setups, models, layouts, strict=True)):
+        drawn: _Drawn | None
+        if isinstance(model, DeckSettings):
+            own_pairs = configurations.rows_of(pairs, setup.name)
+            drawn = _deck_to_draw(model, bindings[number], reduced[number], own_pairs, values, where)
+        else:
+            drawn = _model_to_draw(model, bindings[number], layout, values, where)
+        if drawn:
+            test = _as_paired(setup, pairs).test(measured[number])
+            pictures.append(Picture(test, layout, *drawn, configurations.rows_of(pair_shapes, setup.name)))
     return picture_tables(pictures) if pictures else dict.fromkeys(DRAWN, pd.DataFrame())
 
 
@@ -71,18 +83,34 @@ def _as_paired(setup: Setup, pairs: pd.DataFrame) -> Setup:
     return setup.model_copy(update={"fit": setup.fit.model_copy(update={"pairs": by_hz})})
 
 
-def _model_to_draw(
-    model: DrawnModel, binding: Binding, layout: Layout, values: dict[str, float], where: Workspace
-) -> tuple[Mesh, Drawing, ModeSet, Sequence[tuple[str, np.ndarray]]] | None:
-    """The fields of a `Picture` that the model gives."""
-    if isinstance(model, DeckSettings):
-        solver = model.solver(where)
-        modes = modes_in_band(solver, model.space, {name: values[name] for name in model.space.names})
-        plain_names = {own: name for name, own in binding.items()}
-        varying = solver.model.varying
-        regions = [(plain_names.get(each.value, str(each.value)), each.elements) for each in varying]
-        return solver.model.mesh, drawing_of(solver.model.mesh), modes, regions
+def _deck_to_draw(
+    deck: DeckSettings,
+    binding: Binding,
+    reduced: System,
+    pairs: pd.DataFrame,
+    values: dict[str, float],
+    where: Workspace,
+) -> _Drawn:
+    solver = deck.solver(where)
+    free = {name: values[name] for name in deck.space.names}
+    # Before an update, a measured mode's partner may lie far above the band.
+    partners_hz = pairs.get("exported_hz", pairs.get("updated_hz", pairs.get("initial_hz", [])))
+    highest_hz = np.nanmax(np.asarray(partners_hz, float), initial=0.0)
+    modes = modes_in_band(
+        solver, deck.space, free, expected_count(solver, deck.space, free, reduced, highest_hz)
+    )
+    plain_names = {own: name for name, own in binding.items()}
+    regions = [(plain_names.get(each.value, str(each.value)), each.elements) for each in solver.model.varying]
+    return solver.model.mesh, drawing_of(solver.model.mesh), modes, regions
 
+
+def _model_to_draw(
+    model: ModelSection | CommandSettings,
+    binding: Binding,
+    layout: Layout,
+    values: dict[str, float],
+    where: Workspace,
+) -> _Drawn | None:
     values = values | {name: values[own] for name, own in binding.items() if isinstance(own, str)}
     regions = []
     whole: ModeSet | System

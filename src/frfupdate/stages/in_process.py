@@ -202,6 +202,7 @@ class InProcess:
             bindings,
             self.layouts,
             self.measured,
+            [each.system for each in self.reductions],
             results.values,
             results.pairs,
             results.pair_shapes,

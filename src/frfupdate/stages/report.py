@@ -1,9 +1,8 @@
 """The stage `report`: the study's page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 
-from frfupdate.core.files import file_hash
 from frfupdate.core.results import Results
 from frfupdate.models.structure.from_section import describe
 from frfupdate.models.structure.geometry import outline
@@ -21,12 +20,12 @@ def report(
     model: ModelSection,
     provenance: Provenance,
     study_hash: str,
-    inputs: Sequence[str],
+    inputs: Mapping[str, str],
     folder: Path,
 ) -> str:
-    """The page as HTML. It names the study and its `inputs`, which lie in `folder`, by their hashes."""
+    """The page as HTML. `inputs` has the hash of each of the study's files, which lie in `folder`."""
     geometry = outline(describe(model, folder), results.values) if model.kind == "structure" else None
-    hashes = {"The study's settings": study_hash} | {name: file_hash(folder / name) for name in inputs}
+    hashes = {"The study's settings": study_hash} | dict(inputs)
     units = "Frequencies are in Hz, and values without a stated unit in SI."
     if model.kind != "structure" and model.kind != "command" and model.units != "SI":
         units += f" The model was read as {model.units}."

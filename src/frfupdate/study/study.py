@@ -17,7 +17,7 @@ from pydantic import (
 from frfupdate.core.parameter_section import ParameterSection, build_space
 from frfupdate.core.parameters import ParameterSpace, own_name
 from frfupdate.core.settings import describe_keys
-from frfupdate.core.study_fields import ChannelLabel, listed
+from frfupdate.core.study_fields import ChannelLabel, listed, named_files
 from frfupdate.estimation.search.section import SearchSection
 from frfupdate.experiment.fit_section import FitSection
 from frfupdate.experiment.measurements.section import Measurement
@@ -141,15 +141,7 @@ class Study(FitSection):
     @property
     def files(self) -> list[str]:
         """The name of every file that the study mentions."""
-        names: list[str] = []
-
-        def collect(name: str) -> str:
-            names.append(name)
-            return name
-
-        # A field of the type `File` passes its value through the context when it is serialized.
-        self.model_dump(context=collect)
-        return names
+        return named_files(self)
 
     @property
     def settings_hash(self) -> str:

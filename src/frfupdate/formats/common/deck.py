@@ -113,8 +113,8 @@ class FreeSolverDeck(Deck):
         """For the matrices. Changes of moduli, densities, springs and masses leave the equations' order."""
 
     @abstractmethod
-    def read_matrices(self, folder: Path, dofs: Sequence[Dof]) -> Export:
-        """What that job wrote."""
+    def read_matrices(self, folder: Path, dofs: Sequence[Dof], needs_mass: bool = True) -> Export:
+        """What that job wrote. A mass that is not needed may be left empty."""
 
 
 def stamped_job(name: str, content: bytes, arguments: tuple[str, ...]) -> SolverJob:

@@ -97,6 +97,14 @@ def from_entries(
     return sparse.coo_array((entries.values, (entries.rows, entries.columns)), shape=shape)
 
 
+def mirrored(triangle: sparse.csr_array) -> sparse.csr_array:
+    """The symmetric matrix of which that is one triangle, with the diagonal."""
+    whole = sparse.csr_array(triangle + triangle.T)
+    rows = np.repeat(np.arange(whole.shape[0], dtype=whole.indices.dtype), np.diff(whole.indptr))
+    whole.data[whole.indices == rows] /= 2
+    return whole
+
+
 def has_both_triangles(rows: np.ndarray, columns: np.ndarray) -> bool:
     """Whether there are entries both below and above the diagonal."""
     return bool((rows > columns).any() and (rows < columns).any())

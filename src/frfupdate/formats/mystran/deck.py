@@ -48,7 +48,7 @@ class MystranDeck(NastranDeck, FreeSolverDeck):
         printing = ["PARAM,PRTSTIFF,0,0,0,0,1", "PARAM,PRTMASS,0,0,0,0,1"]
         return self._job(changes, 1, [], probes + printing)
 
-    def read_matrices(self, folder: Path, dofs: Sequence[Dof]) -> Export:
+    def read_matrices(self, folder: Path, dofs: Sequence[Dof], needs_mass: bool = True) -> Export:
         return read_export(job_file(folder, ".f06"), self._model, self._cards, dofs)
 
     def complaint(self, folder: Path, log: str) -> str | None:

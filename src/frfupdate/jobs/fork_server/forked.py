@@ -9,9 +9,6 @@ import tempfile
 import traceback
 from typing import NamedTuple
 
-import pyarrow
-from threadpoolctl import threadpool_limits
-
 from frfupdate.jobs.fork_server.client import STREAMS
 
 
@@ -34,12 +31,6 @@ def read_request(client: socket.socket) -> Request | None:
     for descriptor in streams:
         os.close(descriptor)
     return None
-
-
-def limit_threads(count: int) -> None:
-    """Set the threads of the libraries that are loaded, which read their variables only when they load."""
-    threadpool_limits(count)
-    pyarrow.set_cpu_count(count)
 
 
 def run_script(request: Request) -> int:
@@ -73,6 +64,3 @@ def _take_place_of_client(request: Request) -> None:
     os.environ.update(request.environment)
     tempfile.tempdir = None  # to look at TMPDIR again
     sys.argv = request.arguments
-    threads = int(os.environ.get("OMP_NUM_THREADS", "1"))
-    if threads > 1:
-        limit_threads(threads)

@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import IO, NoReturn
 
 from frfupdate.core.shell import command_line
+from frfupdate.core.threads import use_cores
 from frfupdate.jobs.fork_server import client as client_script
 from frfupdate.jobs.fork_server.client import SERVER_VARIABLE, socket_address
-from frfupdate.jobs.fork_server.forked import Request, limit_threads, read_request, run_script
+from frfupdate.jobs.fork_server.forked import Request, read_request, run_script
 
 SWITCH_VARIABLE = "FRFUPDATE_FORK_SERVER"
 _READ_BYTES = 4096
@@ -86,7 +87,7 @@ class _Server:
             signal.signal(number, signal.SIG_IGN)
         signal.signal(signal.SIGCHLD, lambda number, frame: None)
         signal.set_wakeup_fd(self._wakeup.fileno())
-        limit_threads(1)
+        use_cores(1)
         try:
             while self._handle_event():
                 pass

@@ -13,9 +13,11 @@ from scipy import sparse
 
 from frfupdate.core.parameters import ParameterSpace
 from frfupdate.core.seeds import stream
+from frfupdate.core.threads import in_parallel
 from frfupdate.models.reduction.exact import DENSE_LIMIT
 from frfupdate.models.reduction.full import REACH, FullSolution, Scope, modes_within, upper_response
 from frfupdate.models.reduction.memory import require_memory
+from frfupdate.models.reduction.products import combined, projection
 from frfupdate.models.reduction.subspace import BATCH, EnergyBasis
 from frfupdate.models.system import KINDS, System
 
@@ -25,7 +27,6 @@ _DERIVATIVE_TOLERANCE = 1e-3  # a derivative that adds less than this share of i
 _VECTORS_PER_DOF = 3
 _VECTORS_PER_PARAMETER = 30
 _VECTORS_FOR_MODES = 100
-_ROWS_AT_ONCE = 4096  # of a projection, which bounds its temporary arrays
 _CUTOFF_MARGIN = 1.1  # over the highest mode that the bounds can bring into the band
 _LEAST_SOFTENING = 0.01  # no one parameter is taken to lower an eigenvalue to less than this share
 _HIGHEST_CUTOFF = 2.0  # bounds may be far wider than needed; validation at the estimate covers the rest
@@ -92,13 +93,7 @@ def project(system: System, basis: np.ndarray, scope: Scope, rigid_modes: int) -
     """The Rayleigh-Ritz projection V' A V of every term A, for the (equation, vector) basis V."""
     terms = []
     for term in system.terms:
-        matrix = term.matrix.tocsr()
-        # Most terms touch few equations.
-        touched = np.flatnonzero(np.diff(matrix.indptr))
-        projected = np.zeros((basis.shape[1],) * 2)
-        for start in range(0, len(touched), _ROWS_AT_ONCE):
-            rows = touched[start : start + _ROWS_AT_ONCE]
-            projected += basis[rows].T @ (matrix[rows] @ basis)
+        projected = projection(term.matrix.tocsr(), basis)
         terms.append(replace(term, matrix=sparse.coo_array((projected + projected.T) / 2)))
     labels, observation = system.observed(scope.dofs, basis)
     reduced = System(
@@ -121,8 +116,10 @@ def _lowest_eigenvalue_ratio(full: FullSolution, space: ParameterSpace) -> float
     system = full.system
     modes = full.modes()
     elastic = slice(full.rigid_modes(), modes_within(modes, REACH**2 * full.scope.top) + 1)
-    shapes = full.subspace.basis @ modes.shapes[:, elastic]
-    energies = np.array([np.sum(shapes * (term.matrix @ shapes), axis=0) for term in system.terms])
+    shapes = combined(full.subspace.basis, modes.shapes[:, elastic])
+    energies = np.array(
+        in_parallel(lambda term: np.einsum("em,em->m", shapes, term.matrix @ shapes), system.terms)
+    )
     is_stiffness = np.array([term.kind == "stiffness" for term in system.terms])
     is_mass = np.array([term.kind == "mass" for term in system.terms])
     formulas = system.factors(space.names)
@@ -147,7 +144,7 @@ def _derivative_loads(
     count = modes_within(modes, reach**2 * scope.top)
     static = upper_response(modes, count, full.reduced_loads()[:, scope.driven_rows], 0.0)
     coordinates = np.hstack([modes.shapes[:, :count], static])
-    sources = full.subspace.basis @ (coordinates / np.linalg.norm(coordinates, axis=0).clip(1e-300))
+    sources = combined(full.subspace.basis, coordinates / np.linalg.norm(coordinates, axis=0).clip(1e-300))
     # A static response has no eigenvalue, so it takes one in the middle of the band.
     eigenvalues = np.append(
         modes.stiffness[:count] / modes.mass[:count], np.full(static.shape[1], scope.top / 2)

@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import SuperLU, spilu, splu
 from threadpoolctl import threadpool_limits
 
+from frfupdate.core.threads import cores, in_parallel
 from frfupdate.errors import StudyError
 
 Solve = Callable[[np.ndarray], np.ndarray]
@@ -23,6 +24,7 @@ _SUPERLU_SETTINGS = {
 }
 # Whole blocks that add more than this to a matrix show that its directions are truly uncoupled.
 _MOST_BLOCK_GROWTH = 1.5
+_FEWEST_SHARED_LOADS = 4
 _TINY = 1e-300
 # Two units in the last place of the diagonal.
 _ROUND_OFF = 4e-16
@@ -33,6 +35,9 @@ _PARDISO_OUT_OF_MEMORY = -2
 _IPARM_OWN_SETTINGS = 1
 _IPARM_ORDERING = 2
 _METIS = 2
+# With this set, the factor has the same bits for any number of threads. It is quickest with so many.
+_IPARM_REPRODUCIBLE = 34
+_BEST_THREADS = 8
 
 
 class Blocks(NamedTuple):
@@ -84,6 +89,18 @@ def symmetric_lu(matrix: sparse.csr_array) -> SuperLU:
     return splu(matrix.T, **_SUPERLU_SETTINGS)
 
 
+def _superlu(matrix: sparse.csr_array) -> Solve:
+    factors = symmetric_lu(matrix)
+
+    def solve(loads: np.ndarray) -> np.ndarray:
+        if loads.ndim == 1 or loads.shape[1] < _FEWEST_SHARED_LOADS:
+            return factors.solve(loads)
+        # No more than two halves, since each reads the whole factor from memory.
+        return np.hstack(in_parallel(factors.solve, np.array_split(loads, 2, axis=1)))
+
+    return solve
+
+
 def elimination_order(matrix: sparse.csr_array) -> np.ndarray:
     """The step at which `symmetric_lu` would eliminate each equation.
 
@@ -104,14 +121,15 @@ def pardiso(matrix: sparse.csr_array) -> Solve:
     # The default settings include iterative refinement, which triples the time of a solve.
     solver.set_iparm(_IPARM_OWN_SETTINGS, 1)
     solver.set_iparm(_IPARM_ORDERING, _METIS)
+    solver.set_iparm(_IPARM_REPRODUCIBLE, _BEST_THREADS)
 
     def solve(loads: np.ndarray) -> np.ndarray:
-        with threadpool_limits(1):  # MKL may be loaded after the caller has set its own limit
+        with threadpool_limits(1):  # more would change the last digits of a solve for several loads
             return solver.solve(upper, loads)
 
     weakref.finalize(solve, solver.free_memory, everything=True)
     try:
-        with threadpool_limits(1):
+        with threadpool_limits(min(cores(), _BEST_THREADS)):
             solver.factorize(upper)
     except PyPardisoError as error:
         if error.value == _PARDISO_OUT_OF_MEMORY:
@@ -140,9 +158,9 @@ def factorize(matrix: sparse.csr_array) -> Solve:
             # Where it finds the matrix indefinite, SciPy's factor goes on, so that the fault can be named.
             with suppress(ArithmeticError):
                 return pardiso(matrix)
-        return symmetric_lu(matrix).solve
+        return _superlu(matrix)
     except MemoryError:
         raise StudyError("the model's factorization does not fit in memory; use a coarser mesh") from None
     except RuntimeError:
         # Exactly singular. Stiffened by round-off it factorizes, and its response shows the mechanism.
-        return symmetric_lu(matrix + sparse.diags_array(_ROUND_OFF * matrix.diagonal())).solve
+        return _superlu(matrix + sparse.diags_array(_ROUND_OFF * matrix.diagonal()))

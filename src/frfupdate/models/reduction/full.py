@@ -10,7 +10,7 @@ large real-symmetric matrices" (1975).
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +18,7 @@ from scipy import sparse
 from frfupdate.core.frf import Dof, Grid, measured_dofs
 from frfupdate.core.labels import Labels
 from frfupdate.core.seeds import stream
+from frfupdate.core.threads import in_parallel
 from frfupdate.errors import InputError, StudyError
 from frfupdate.models.eigenproblem import (
     Eigenpairs,
@@ -27,6 +28,7 @@ from frfupdate.models.eigenproblem import (
     typical_eigenvalue,
 )
 from frfupdate.models.reduction.factor import Solve, factorize, whole_blocks
+from frfupdate.models.reduction.products import applied, combined, inner
 from frfupdate.models.reduction.subspace import Subspace, independent
 from frfupdate.models.system import KINDS, System, Term
 
@@ -149,9 +151,7 @@ class FullSolution:
     ) -> None:
         self.system = system
         self.scope = scope
-        self.stiffness = system.combine("stiffness", factors)
-        self.mass = system.combine("mass", factors)
-        self.viscous = system.combine("viscous", factors)
+        self.stiffness, self.mass, self.viscous = in_parallel(partial(system.combine, factors=factors), KINDS)
         # Called for its checks, which name a faulty equation before the factorization fails on it.
         typical_eigenvalue(self.stiffness.diagonal(), self.mass.diagonal(), system.equation_name)
         self.loads = system.select(scope.dofs).T
@@ -185,7 +185,7 @@ class FullSolution:
     def essentials(self, reach: float = REACH) -> np.ndarray:
         """Those Ritz vectors in the full model's coordinates."""
         reduced = essentials(self.modes(), self.reduced_loads(), self._reduced_viscous(), self.scope, reach)
-        return self.subspace.basis @ reduced
+        return combined(self.subspace.basis, reduced)
 
     def reduced_loads(self) -> np.ndarray:
         """(coordinate, DOF): a unit force at each of the scope's DOFs, projected on the subspace."""
@@ -251,7 +251,7 @@ class FullSolution:
         if not self.viscous.nnz:
             return np.zeros_like(self.subspace.mass)
         basis = self.subspace.basis
-        return basis.T @ (self.viscous @ basis)
+        return inner(basis, applied(self.viscous, basis))
 
     @cached_property
     def _shifted_diagonal(self) -> np.ndarray:
@@ -285,12 +285,13 @@ class FullSolution:
         subspace = self.subspace
         low = modes.shapes[:, :count]
         loads = self.loads[:, self.scope.driven_rows]
+        reduced = self.reduced_loads()[:, self.scope.driven_rows]
         if self.viscous.nnz:
-            motions = np.hstack([low, upper_response(modes, count, subspace.basis.T @ loads, 0.0)])
-            loads = np.hstack([loads, independent(self.viscous @ (subspace.basis @ motions))])
-        reduced = subspace.basis.T @ loads
+            motions = np.hstack([low, upper_response(modes, count, reduced, 0.0)])
+            loads = np.hstack([loads, independent(self.viscous @ combined(subspace.basis, motions))])
+            reduced = inner(subspace.basis, loads)
         # The low modes' inertia balances part of each load, and the rest is for the higher modes.
-        upper_loads = loads - subspace.inertia @ (low @ (low.T @ reduced / modes.mass[:count, None]))
+        upper_loads = loads - combined(subspace.inertia, low @ (low.T @ reduced / modes.mass[:count, None]))
         least_size = _LEAST_RESPONSE * np.linalg.norm(reduced, axis=0)
         residuals = []
         for eigenvalue in 0.0, self.scope.top:
@@ -309,6 +310,6 @@ class FullSolution:
             return np.zeros(residuals.shape[1]), 0
         forces = directions / scale
         corrections = self.solve(forces)
-        components = directions.T @ scaled
-        energies = np.sum(components * (forces.T @ corrections @ components), axis=0)
+        components = inner(directions, scaled)
+        energies = np.sum(components * (inner(forces, corrections) @ components), axis=0)
         return np.sqrt(np.abs(energies)), self.subspace.extend(corrections)

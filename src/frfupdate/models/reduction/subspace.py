@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.linalg import blas
 
 from frfupdate.models.eigenproblem import UnsolvableError
+from frfupdate.models.reduction.products import applied, combined, inner, subtract_combined
 
 BATCH = 24  # vectors at a time, which bounds the temporary arrays
 _SPARE_VECTORS = 256  # of room, so that the storage is seldom copied
@@ -19,12 +20,12 @@ _NOISE_MARGIN = 10  # over the most negative one, which shows the actual round-o
 
 def independent(vectors: np.ndarray, floor: float = 0.0) -> np.ndarray:
     """Orthonormal columns that span the same space. Columns no longer than `floor` are ignored."""
-    gram = vectors.T @ vectors
+    gram = inner(vectors, vectors)
     lengths = np.sqrt(gram.diagonal())
     scale = np.divide(1.0, lengths, out=np.zeros_like(lengths), where=lengths > floor)
     values, axes = np.linalg.eigh(gram * np.outer(scale, scale))
     kept = values > _DEPENDENT
-    return vectors @ (scale[:, None] * axes[:, kept] / np.sqrt(values[kept]))
+    return combined(vectors, scale[:, None] * axes[:, kept] / np.sqrt(values[kept]))
 
 
 class EnergyBasis:
@@ -68,14 +69,14 @@ class EnergyBasis:
         removed_energy = np.zeros(vectors.shape[1])
         vectors = np.array(vectors, order="C")  # a copy, by rows as a sparse product needs it
         for _ in range(2):
-            coefficients = self.forces.T @ vectors
-            vectors = _subtract_product(vectors, self.basis, coefficients)
+            coefficients = inner(self.forces, vectors)
+            subtract_combined(vectors, self.basis, coefficients)
             removed_energy += np.sum(coefficients**2, axis=0)
-        forces = self._full_stiffness @ vectors
-        inertia = self._full_mass @ vectors
+        forces = applied(self._full_stiffness, vectors)
+        inertia = applied(self._full_mass, vectors)
         blas.daxpy(inertia.ravel(), forces.ravel(), a=self._shift)  # in place
         # The eigenvectors of the Gram matrix make what is left orthonormal within itself.
-        gram = vectors.T @ forces
+        gram = inner(vectors, forces)
         scale = 1 / np.sqrt(removed_energy + np.abs(gram.diagonal()) + 1e-300)
         values, axes = np.linalg.eigh((gram + gram.T) / 2 * np.outer(scale, scale))
         if len(values) and values[0] < -_NEGATIVE_ENERGY:
@@ -91,7 +92,7 @@ class EnergyBasis:
         mix = mix[:, ~is_small]
         new = slice(self._count, self._count + mix.shape[1])
         for rows, columns in zip(self._rows, (vectors, forces, inertia), strict=False):
-            np.matmul(mix.T, columns.T, out=rows[new])
+            combined(columns, mix, out=rows[new].T)
         self._count = new.stop
         if is_small.any():
             # Scaling these up has scaled up their round-off too, so they start again at their new length.
@@ -115,24 +116,20 @@ class Subspace(EnergyBasis):
 
     def unbalanced(self, coordinates: np.ndarray, eigenvalues: np.ndarray | float) -> np.ndarray:
         """The residual forces (K - eigenvalue M) x of vectors that are given in the basis's coordinates."""
-        coefficients = coordinates * (eigenvalues + self._shift)
-        return _subtract_product(self.forces @ coordinates, self.inertia, coefficients)
+        residuals = combined(self.forces, coordinates)
+        subtract_combined(residuals, self.inertia, coordinates * (eigenvalues + self._shift))
+        return residuals
 
     def extend(self, vectors: np.ndarray, tolerance: float = 1e-6) -> int:
         """Add what is new in the vectors, and project on it too. Returns how many were added."""
         new = slice(self._count, None)
         added = super().extend(vectors, tolerance)
-        mass = self.basis.T @ self.inertia[:, new]
-        self.stiffness = _bordered(self.stiffness, self.basis.T @ self.forces[:, new] - self._shift * mass)
+        mass = inner(self.basis, self.inertia[:, new])
+        self.stiffness = _bordered(
+            self.stiffness, inner(self.basis, self.forces[:, new]) - self._shift * mass
+        )
         self.mass = _bordered(self.mass, mass)
         return added
-
-
-def _subtract_product(vectors: np.ndarray, basis: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """vectors - basis @ coefficients, in place, to avoid temporary arrays of that size."""
-    if not coefficients.size:
-        return vectors
-    return blas.dgemm(-1.0, coefficients.T, basis, beta=1.0, c=vectors.T, trans_b=True, overwrite_c=True).T
 
 
 def _bordered(matrix: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from frfupdate.models.dense import DenseModel
 from frfupdate.models.reduction.basis import Reduction, enrich
 from frfupdate.models.reduction.factor import Solve
 from frfupdate.models.reduction.full import REACH, FullSolution, Scope, essentials
+from frfupdate.models.reduction.products import combined
 from frfupdate.models.system import System
 
 TOLERANCE = 1e-3
@@ -52,10 +53,11 @@ class ReducedModel(Approximation):
         if not np.allclose(factors, self._factorized_at, rtol=_SAME_FACTORIZATION, atol=0):
             self._solve = None
             self._factorized_at = factors
+        assert self._basis is not None
         predicted = DenseModel(self.system, names).solve(values)
         loads = self.system.select(self._scope.dofs).T
         viscous = self.system.combine("viscous", factors).toarray()
-        guess = self._basis @ essentials(predicted.modes, loads, viscous, self._scope, REACH)
+        guess = combined(self._basis, essentials(predicted.modes, loads, viscous, self._scope, REACH))
         self._full = FullSolution(self._whole, factors, self._scope, guess, self._solve)
         self._full.converge()
         self._solve = self._full.solve

@@ -15,6 +15,7 @@ from frfupdate.core.labels import Labels
 from frfupdate.core.modes import ModeSet
 from frfupdate.errors import InputError
 from frfupdate.formats.common.deck import Deck, Export, job_file
+from frfupdate.formats.common.matrix import mirrored
 from frfupdate.formats.common.solver_modes import SolverModes
 from frfupdate.formats.result_files import read_as_stored
 from frfupdate.solvers.cache import RunFolder
@@ -121,9 +122,5 @@ def export_of(arrays: Arrays) -> Export:
         parts = (arrays[name], arrays[f"{name}_columns"], arrays[f"{name}_starts"])
         return sparse.csr_array(parts, shape=(len(parts[2]) - 1, len(arrays["nodes"])))
 
-    def symmetric(name: str) -> sparse.csr_array:
-        upper = matrix(name)
-        return sparse.csr_array(upper + sparse.triu(upper, 1).T)
-
     labels = Labels(arrays["nodes"], arrays["directions"])
-    return Export(symmetric("stiffness"), symmetric("mass"), labels, matrix("observation"))
+    return Export(mirrored(matrix("stiffness")), mirrored(matrix("mass")), labels, matrix("observation"))

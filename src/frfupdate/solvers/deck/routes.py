@@ -3,17 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from frfupdate.core.modes import ModeSet
 from frfupdate.core.parameters import ParameterSpace
 from frfupdate.errors import InputError
+from frfupdate.models.logarithmic import model_of
 from frfupdate.models.system import System
 from frfupdate.solvers.deck import by_modes
 from frfupdate.solvers.deck.by_matrices import assembled, suits_matrices
-from frfupdate.solvers.deck.solver import DeckSolver, Values
+from frfupdate.solvers.deck.solver import MOST_MODES, DeckSolver, Values
 
 # Beside matrices, the solver's modes only confirm and draw those in the band.
 _CONFIRMED_REACH = 1.05
-_FEWEST_CONFIRMED = 20
+# Rayleigh-Ritz frequencies lie a little high, and the pictures mix modes that are a tenth apart.
+_EXPECTED_REACH = 1.1
+_FEWEST_CONFIRMED = 10  # with fewer, Lanczos's method may pass over a repeated mode
+_USUAL_COUNT = 20
 
 
 def build_system(solver: DeckSolver, space: ParameterSpace) -> System:
@@ -42,8 +48,22 @@ def many_modes(
     return (modes if values == initial else solver.modes([values], count, likely)[0]), count
 
 
-def modes_in_band(solver: DeckSolver, space: ParameterSpace, values: Values | None) -> ModeSet:
-    """From the run that confirms an estimate at those values. None stands for the deck as it is."""
+def modes_in_band(
+    solver: DeckSolver, space: ParameterSpace, values: Values | None, count: int = _USUAL_COUNT
+) -> ModeSet:
+    """From the run that confirms an estimate at those values. None stands for the deck as it is.
+
+    Beside matrices, the solver is first asked for `count` modes.
+    """
     if suits_matrices(solver.model):
-        return solver.modes_up_to(values, _CONFIRMED_REACH, _FEWEST_CONFIRMED)[0]
+        return solver.modes_up_to(values, _CONFIRMED_REACH, count)[0]
     return many_modes(solver, space, values)[0]
+
+
+def expected_count(
+    solver: DeckSolver, space: ParameterSpace, values: Values, reduced: System, least_hz: float = 0.0
+) -> int:
+    """How many modes just pass the band and `least_hz`. Each further one lengthens the run."""
+    response = model_of(reduced, space.names).solve(np.array([values[name] for name in space.names]))
+    within = np.count_nonzero(response.natural_hz <= max(_EXPECTED_REACH * solver.top_hz, least_hz))
+    return min(max(response.rigid_modes + int(within) + 1, _FEWEST_CONFIRMED), MOST_MODES)

@@ -32,7 +32,7 @@ from frfupdate.solvers.deck.outputs import (
     read_job_modes,
     solver_error,
 )
-from frfupdate.solvers.deck.parametrized import ParametrizedDeck
+from frfupdate.solvers.deck.parametrized import SCALE_STIFFNESS, ParametrizedDeck
 from frfupdate.solvers.dependencies import Dependency, find_dependencies
 from frfupdate.solvers.programs import plain_name
 from frfupdate.solvers.request import Request, key_of
@@ -143,14 +143,14 @@ class DeckSolver:
         # What a run adds is kept under the key of the first, which is another if it came from another system.
         name = key_of(run_folder(self.where.cache, first).path.name[: len(first.key)], self.dofs)
         whole: Export | None = None
+        adds_mass = any(change.property not in SCALE_STIFFNESS for each in additions for change in each)
 
         def matrices_in(work: Path) -> Arrays:
-            export = deck.read_matrices(work, self.dofs)
-            if whole is not None:
-                export = export._replace(
-                    stiffness=export.stiffness - whole.stiffness, mass=export.mass - whole.mass
-                )
-            return arrays_of_export(export)
+            if whole is None:
+                return arrays_of_export(deck.read_matrices(work, self.dofs))
+            export = deck.read_matrices(work, self.dofs, adds_mass)
+            mass = export.mass - whole.mass if adds_mass else sparse.csr_array(whole.mass.shape)
+            return arrays_of_export(export._replace(stiffness=export.stiffness - whole.stiffness, mass=mass))
 
         for arrays in self._run([first, *others], partial(self._read, f"matrices-{name}", matrices_in)):
             export = export_of(arrays)

@@ -12,7 +12,7 @@ from frfupdate.models.approximation import Approximation, Disagreement
 from frfupdate.models.logarithmic import model_of
 from frfupdate.models.system import System
 from frfupdate.solvers.deck.by_modes import is_within_step, linearized, neighbours
-from frfupdate.solvers.deck.routes import many_modes, modes_in_band
+from frfupdate.solvers.deck.routes import expected_count, many_modes, modes_in_band
 from frfupdate.solvers.deck.solver import DeckSolver
 
 # Of a frequency: a third of what is allowed for the form of any model.
@@ -29,10 +29,12 @@ class SolvedDeck(Approximation):
         solver: DeckSolver,
         space: ParameterSpace,
         first: System,
+        reduced: System,
         matrices: Approximation | None,
         at_sensors: Callable[[System], System],
     ) -> None:
         self.system = first if matrices is None else matrices.system
+        self._reduced = reduced  # as the stage `draw` has it, which is to ask for the same run
         self._solver = solver
         self._space = space
         self._matrices = matrices
@@ -52,9 +54,9 @@ class SolvedDeck(Approximation):
             self.confirmed = self._matrices.confirmed
             if not agrees:
                 return False
-            self._error = self._error_of(
-                self.confirmed, values, modes_in_band(self._solver, self._space, named)
-            )
+            count = expected_count(self._solver, self._space, named, self._reduced)
+            modes = modes_in_band(self._solver, self._space, named, count)
+            self._error = self._error_of(self.confirmed, values, modes)
             if self._error <= _EXPORT_TOLERANCE:
                 return True
             self._matrices = None

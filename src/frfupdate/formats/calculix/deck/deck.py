@@ -54,8 +54,8 @@ class CalculixDeck(AbaqusDeck, FreeSolverDeck):
         probes = probe_lines(self.mesh, dofs, int(self.elements[-1]), set(self._names))
         return self._job(changes, probes, ["*FREQUENCY, SOLVER=MATRIXSTORAGE"], [])
 
-    def read_matrices(self, folder: Path, dofs: Sequence[Dof]) -> Export:
-        return read_export(folder / JOB, self.mesh, dofs)
+    def read_matrices(self, folder: Path, dofs: Sequence[Dof], needs_mass: bool = True) -> Export:
+        return read_export(folder / JOB, self.mesh, dofs, needs_mass)
 
     def complaint(self, folder: Path, log: str) -> str | None:
         return error(log, folder / f"{JOB}.dat", self.is_native) or (

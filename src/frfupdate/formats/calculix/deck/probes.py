@@ -20,6 +20,7 @@ from frfupdate.formats.abaqus.fields import written
 from frfupdate.formats.calculix.dofs import read_calculix_dofs
 from frfupdate.formats.common.deck import Export
 from frfupdate.formats.common.entry_lines import read_entries
+from frfupdate.formats.common.matrix import mirrored
 
 _PROBE_STIFFNESS = 1e-20
 
@@ -50,11 +51,15 @@ def probe_lines(mesh: Mesh, dofs: Sequence[Dof], last_element: int, used_names: 
     return lines
 
 
-def read_export(job: Path, mesh: Mesh, dofs: Sequence[Dof]) -> Export:
+def read_export(job: Path, mesh: Mesh, dofs: Sequence[Dof], needs_mass: bool) -> Export:
     """The matrices that a job with those probes wrote, without the probes' equations."""
     labels = read_calculix_dofs(job.with_suffix(".dof"))
     stiffness = _read_matrix(job.with_suffix(".sti"), len(labels))
-    mass = _read_matrix(job.with_suffix(".mas"), len(labels))
+    mass = (
+        _read_matrix(job.with_suffix(".mas"), len(labels))
+        if needs_mass
+        else sparse.csr_array(stiffness.shape)
+    )
     probes = _probe_nodes(mesh, dofs)
     equation_of = labels.at_nodes(probes.values())
     wanted = [Dof(probes[dof.node], dof.direction) for dof in dofs]
@@ -76,5 +81,4 @@ def _read_matrix(path: Path, size: int) -> sparse.csr_array:
         raise InputError(f"{path}: does not have the {size} equations of its .dof file; run CalculiX again")
     filled = values != 0
     places = (rows[filled] - 1, columns[filled] - 1)
-    triangle = sparse.csr_array((values[filled], places), shape=(size, size))
-    return sparse.csr_array(triangle + triangle.T - sparse.diags_array(triangle.diagonal()))
+    return mirrored(sparse.csr_array((values[filled], places), shape=(size, size)))
