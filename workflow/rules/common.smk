@@ -8,7 +8,8 @@ from frfupdate.core.study_fields import listed, named_files
 from frfupdate.stages.batch import read_keys
 
 MOST_THREADS = 8  # the work on a large model is bound by memory, and gains little from more
-LARGE_BYTES = 2e6  # about 20,000 DOFs of solids, as a deck or as a stored system
+# What a model of about 30,000 DOFs takes as a deck, as exported matrices, and as a stored system.
+LARGE_BYTES = {"deck": 1e6, "matrices": 1e8, "system": 5e6}
 
 # For study.smk and system.smk
 
@@ -78,18 +79,19 @@ def if_simulated(files):
 
 def threads_to_read(wildcards):
     """For `assemble`. A small model's jobs take one core each, so that others run beside them."""
-    files = [*named_files(test(wildcards).model), *INCLUDES[number(wildcards)]]
-    return threads_for(study.folder / file for file in files)
+    model = test(wildcards).model
+    files = [*named_files(model), *INCLUDES[number(wildcards)]]
+    return threads_for([study.folder / file for file in files], model.kind)
 
 
 def threads_to_solve(wildcards, input):
     """For a rule with the input `system`."""
-    return threads_for(map(Path, listed(input.system)))
+    return threads_for(map(Path, listed(input.system)), "system")
 
 
-def threads_for(paths):
+def threads_for(paths, kind):
     size = sum(path.stat().st_size for path in paths if path.is_file())
-    return MOST_THREADS if size > LARGE_BYTES else 1
+    return MOST_THREADS if kind in LARGE_BYTES and size > LARGE_BYTES[kind] else 1
 
 
 def ambient(wildcards):

@@ -103,7 +103,9 @@ class Grid:
         by_quantity = np.stack([np.ones_like(self.omega), 1j * self.omega, -(self.omega**2)])
         orders = [QUANTITIES.index(channel.quantity) for channel in self.channels]
         signs = np.array([channel.response.sign * channel.reference.sign for channel in self.channels])
-        return signs[:, None] * by_quantity[orders]
+        factors = by_quantity[orders]
+        factors[signs < 0] *= -1
+        return factors
 
 
 def measured_dofs(grids: Iterable[Grid]) -> tuple[Dof, ...]:

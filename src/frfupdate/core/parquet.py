@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,9 @@ def write_table(
 
 
 def read_table(path: Path) -> pd.DataFrame:
-    return pq.ParquetFile(path).read().to_pandas()
+    table = pq.ParquetFile(path, pre_buffer=False).read().to_pandas(self_destruct=True)
+    pa.default_memory_pool().release_unused()  # or Arrow keeps several times the table's size
+    return table
 
 
 def read_numbers(path: Path, columns: list[str] | None = None) -> np.ndarray:
@@ -44,9 +47,28 @@ def read_numbers(path: Path, columns: list[str] | None = None) -> np.ndarray:
     numbers = np.empty((file.metadata.num_rows, len(names)), kind)
     start = 0
     for batch in file.iter_batches(_NUMBERS_AT_ONCE // len(names) + 1, columns=names, use_threads=False):
-        numbers[start : start + len(batch)] = np.array([column.to_numpy() for column in batch.columns]).T
+        columns_read = [column.to_numpy(zero_copy_only=False) for column in batch.columns]  # null is NaN
+        numbers[start : start + len(batch)] = np.array(columns_read).T
         start += len(batch)
     return numbers
+
+
+def read_complex(path: Path) -> np.ndarray:
+    """The columns `real` and `imag`, as one."""
+    return read_numbers(path, ["real", "imag"]).view(complex)[:, 0]
+
+
+def read_groups(path: Path, column: str) -> list[slice]:
+    """The rows of each value of that column, by which the table is sorted."""
+    values = read_numbers(path, [column])[:, 0]
+    starts = np.flatnonzero(np.diff(values, prepend=values[:1] - 1))
+    return [slice(start, stop) for start, stop in pairwise([*starts.tolist(), len(values)])]
+
+
+def read_labels(path: Path, column: str, rows: list[int]) -> list[Any]:
+    """Those rows of a column of text, which is not spelt out for the others."""
+    labels = pq.ParquetFile(path, read_dictionary=[column]).read([column], use_threads=False)[column]
+    return labels.take(np.array(rows, int)).to_pylist()
 
 
 def read_columns(path: Path) -> list[str]:

@@ -74,6 +74,7 @@ def assess(
         best = polish(problem, estimate) if estimate.errors else estimate
         refits = jackknife(problem, best, progress, _allowed_for(estimated, confidence))
 
+    sensitivities = tables.sensitivities_table(linearized)  # before the curves take up memory
     changes, on_changes = changes_table(estimated, points, twins or {})
     evidence = Evidence(initial, updated, estimate, estimated)
     own = Notes(
@@ -88,7 +89,7 @@ def assess(
         changes=changes,
         starts=tables.starts_table(space, estimate),
         movement=tables.movement_table(space, refits),
-        sensitivities=tables.sensitivities_table(linearized),
+        sensitivities=sensitivities,
         correlations=tables.correlations_table(space, confidence.correlation),
         budget=budget_table(estimated, confidence),
         combinations=combinations_table(estimated, points),

@@ -60,7 +60,7 @@ def curves_table(problem: Problem, trials: Mapping[str, Trial]) -> pd.DataFrame:
         coherence = _coherence(problem.tests[levels.test], block)
         if np.isfinite(coherence).any():
             columns["coherence"] = coherence.ravel()
-        tables.append(pd.DataFrame(columns))
+        tables.append(pd.DataFrame(columns, copy=False))
     if not tables:
         return pd.DataFrame({"channel": np.empty(0, int), "frequency_hz": np.empty(0)})
     return pd.concat(tables).sort_values(["channel", "frequency_hz"], kind="stable", ignore_index=True)
@@ -107,6 +107,6 @@ def _rms_and_frac(trial: Trial, rows: ChannelRows) -> tuple[np.ndarray, np.ndarr
             counted * abs(measured) ** 2,
             counted * abs(frfs) ** 2,
         ]
-        np.add.at(sums, block_rows(rows, levels), np.sum(terms, axis=2).T)
+        np.add.at(sums, block_rows(rows, levels), np.column_stack([term.sum(axis=1) for term in terms]))
     lines, squares, cross, measured_power, model_power = np.abs(sums).T
     return np.sqrt(squares / lines), cross**2 / np.maximum(measured_power * model_power, 1e-300)

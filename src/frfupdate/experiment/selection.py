@@ -97,15 +97,16 @@ class Block:
         # At random, since even steps could meet the same direction of every triaxial sensor.
         return self.of_channels(sorted(stream(0, "channels").permutation(weighted)[::step].tolist()) or [0])
 
-    def of_channels(self, rows: list[int]) -> "Block":
-        """Those at these positions."""
+    def of_channels(self, rows: list[int] | slice) -> "Block":
+        """Those at these positions. For a slice, the values are not copied."""
+        positions = np.arange(len(self.records))[rows].tolist()
         return Block(
-            Grid(tuple(self.grid.channels[row] for row in rows), self.grid.frequency_hz),
-            tuple(self.records[row] for row in rows),
+            Grid(tuple(self.grid.channels[row] for row in positions), self.grid.frequency_hz),
+            tuple(self.records[row] for row in positions),
             self.measured[rows],
             self.weights[rows],
-            tuple(self.gains[row] for row in rows),
-            tuple(self.roles[row] for row in rows),
+            tuple(self.gains[row] for row in positions),
+            tuple(self.roles[row] for row in positions),
             self.hum,
         )
 

@@ -26,7 +26,8 @@ def indicator(frfs: Sequence[Frf]) -> tuple[np.ndarray, np.ndarray]:
         matrix = np.zeros((len(lines[0]), *shape), dtype=complex)
         matrix[:, rows, columns] = np.transpose(values)
         return lines[0], np.linalg.svd(matrix, compute_uv=False).T
-    hz = np.unique(np.concatenate(lines))
+    distinct = {own.tobytes(): own for own in lines}  # most FRFs share their lines
+    hz = np.unique(np.concatenate(list(distinct.values())))
     power = np.zeros(len(hz))
     for own, each in zip(lines, values, strict=True):
         power += np.interp(hz, own, np.abs(each) ** 2, left=0, right=0)

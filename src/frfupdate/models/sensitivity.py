@@ -14,6 +14,7 @@ _CHANNELS_AT_ONCE = 64
 # Smooth terms are condensed into so many polynomials, if those miss each by less than this share of it.
 _POLYNOMIALS = 20
 _SMOOTH = 1e-12
+_FITTED_LINES = _POLYNOMIALS**2  # at even steps, fewer would let the fit swing between them
 # With fewer terms, lines or channels, condensing costs more than it saves.
 _FEWEST_TERMS = 4 * _POLYNOMIALS
 _FEWEST_LINES = 4 * _POLYNOMIALS
@@ -87,12 +88,15 @@ class FactoredSensitivity:
         terms, lines = self.basis.shape
         if terms < _FEWEST_TERMS or lines < _FEWEST_LINES or len(self.scales) < _FEWEST_CHANNELS:
             return self
-        position = 2 * (omega - omega.min()) / np.ptp(omega) - 1
-        polynomials = np.linalg.qr(chebvander(position, _POLYNOMIALS - 1)).Q.T
+        polynomials = chebvander(2 * (omega - omega.min()) / np.ptp(omega) - 1, _POLYNOMIALS - 1)
+        # A resonance between the fitted lines shows too, since its flanks are no polynomial either.
+        fitted = np.linspace(0, lines - 1, min(lines, _FITTED_LINES)).round().astype(int)
+        triangle = np.linalg.qr(polynomials[fitted]).R
+        polynomials = np.linalg.pinv(triangle.T) @ polynomials.T  # orthonormal on the fitted lines
         # Real and imaginary parts are fitted apart, since the weights are real.
         spanning = np.vstack([polynomials, 1j * polynomials])
-        parts = np.ascontiguousarray(self.basis).view(float)
-        spanning_parts = np.ascontiguousarray(spanning).view(float)
+        parts = self.basis.take(fitted, axis=1).view(float)
+        spanning_parts = spanning.take(fitted, axis=1).view(float)
         coefficients = parts @ spanning_parts.T
         missed = coefficients @ spanning_parts
         missed -= parts

@@ -234,11 +234,18 @@ class ModalResponse(Response):
         if grid not in self._synthesized:
             shapes, responses, references = self._shapes(grid)
             constants = shapes[responses] * shapes[references]
-            modal_receptances = self._modal_receptances(grid.omega)
+            modal_receptances = self._receptances_on(grid)
             # The constants are real, so a product of real matrices does, at half the cost.
             receptance = (constants @ modal_receptances.view(float)).view(complex)
             self._synthesized[grid] = _Synthesis(modal_receptances, receptance)
         return self._synthesized[grid]
+
+    def _receptances_on(self, grid: Grid) -> np.ndarray:
+        """The modal receptances. Grids that are parts of one scan share them."""
+        for other, synthesis in self._synthesized.items():
+            if other.frequency_hz is grid.frequency_hz:
+                return synthesis.modal_receptances
+        return self._modal_receptances(grid.omega)
 
     def _shapes(self, grid: Grid) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The mode shapes at the grid's DOFs, and the rows of each channel's response and reference."""

@@ -10,7 +10,7 @@ import pandas as pd
 from frfupdate.core.frf import Dof, Frf
 from frfupdate.core.modes import ModeSet
 from frfupdate.core.notes import Progress, silent
-from frfupdate.core.parquet import read_metadata, read_table, write_table
+from frfupdate.core.parquet import read_complex, read_groups, read_metadata, write_table
 from frfupdate.estimation.problem_settings import chosen_test
 from frfupdate.experiment.dead_channels import why_dead
 from frfupdate.experiment.fit_section import FitSection, IdentificationSection
@@ -69,12 +69,12 @@ def read_identified(path: Path) -> Identification:
 
     dofs = tuple(map(Dof.parse, metadata["dofs"]))
     natural_hz = np.array(metadata["natural_hz"], float)
-    channels = read_table(path).groupby("channel")
+    fitted = read_complex(path)
     return Identification(
         modes=ModeSet(
             natural_hz, dofs, matrix("shapes"), np.array(metadata["damping"], float), metadata["scaled"]
         ),
-        fitted=tuple(rows["real"].to_numpy() + 1j * rows["imag"].to_numpy() for _, rows in channels),
+        fitted=tuple(fitted[rows] for rows in read_groups(path, "channel")),
         left_out=tuple(LeftOut(*each) for each in metadata["left_out"]),
         delay=metadata["delay"],
         **{name: np.array(metadata[name], float) for name in _BY_MODE},

@@ -202,7 +202,7 @@ class InProcess:
             bindings,
             self.layouts,
             self.measured,
-            [each.system for each in self.reductions],
+            [each.system for each in self.reductions] if any(self.decks) else [],
             results.values,
             results.pairs,
             results.pair_shapes,

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow
 
 from frfupdate.core.frf import Dof, Frf, Grid
 from frfupdate.core.layout import Layout
@@ -14,7 +13,15 @@ from frfupdate.core.modes import Deviations, ModeSet
 from frfupdate.core.notes import Notes
 from frfupdate.core.parameter_section import build_space
 from frfupdate.core.parameters import ParameterSpace
-from frfupdate.core.parquet import read_metadata, read_table, write_table
+from frfupdate.core.parquet import (
+    read_columns,
+    read_complex,
+    read_groups,
+    read_labels,
+    read_metadata,
+    read_numbers,
+    write_table,
+)
 from frfupdate.core.seeds import stream
 from frfupdate.core.sensors import Sensor
 from frfupdate.core.settings import Section, from_plain, to_plain
@@ -137,10 +144,7 @@ def write_measured(path: Path, measured: Measured) -> None:
 def read_measured(path: Path) -> Measured:
     """The inverse of `write_measured`."""
     metadata = read_metadata(path)
-    records = zip(read_table(path).groupby("record"), metadata["window_decay"], strict=True)
-    frfs = [_frf(rows, window_decay) for (_, rows), window_decay in records]
-    del records
-    pyarrow.default_memory_pool().release_unused()  # or it keeps several times the FRFs' size
+    frfs = _frfs(path, metadata["window_decay"])
     spectra = pd.DataFrame(metadata["spectra"]) if metadata["spectra"] else None
     notes = from_plain(Notes, metadata["notes"])
     return Measured(frfs, notes, tuple(map(_modes, metadata["modes"])), spectra=spectra)
@@ -151,18 +155,22 @@ def read_ambient(files: Mapping[str, Any]) -> Measured | None:
     return read_measured(files["ambient"]) if files.get("ambient") else None
 
 
-def _frf(rows: pd.DataFrame, window_decay: float | None) -> Frf:
-    first = rows.iloc[0]
-    has_coherence = "coherence" in rows and rows["coherence"].notna().all()
-    return Frf(
-        Dof.parse(first["response"]),
-        Dof.parse(first["reference"]),
-        first["quantity"],
-        rows["frequency_hz"].to_numpy(copy=True),
-        rows["real"].to_numpy() + 1j * rows["imag"].to_numpy(),
-        rows["coherence"].to_numpy(copy=True) if has_coherence else None,
-        window_decay,
+def _frfs(path: Path, window_decays: Sequence[float | None]) -> list[Frf]:
+    """One for each record. The table is read by columns, since it would take several times their memory."""
+    records = read_groups(path, "record")
+    responses, references, quantities = (
+        read_labels(path, name, [rows.start for rows in records])
+        for name in ("response", "reference", "quantity")
     )
+    frequency_hz = read_numbers(path, ["frequency_hz"])[:, 0]
+    values = read_complex(path)
+    coherence = read_numbers(path, ["coherence"])[:, 0] if "coherence" in read_columns(path) else None
+    frfs = []
+    for record, (rows, window_decay) in enumerate(zip(records, window_decays, strict=True)):
+        channel = Dof.parse(responses[record]), Dof.parse(references[record]), quantities[record]
+        own = None if coherence is None or np.isnan(coherence[rows]).any() else coherence[rows]
+        frfs.append(Frf(*channel, frequency_hz[rows], values[rows], own, window_decay))
+    return frfs
 
 
 def _plain_modes(modes: ModeSet) -> dict[str, Any]:

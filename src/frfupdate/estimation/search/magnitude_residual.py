@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from frfupdate.core.frf import decibels
+from frfupdate.core.threads import slices
 from frfupdate.estimation.search.blur import bell_windows
 from frfupdate.estimation.search.correlated_noise import gradient_covariance
 from frfupdate.estimation.search.residual import Residual, Solution
@@ -14,7 +15,7 @@ from frfupdate.models.expression import Formulas
 from frfupdate.models.sensitivity import Sensitivity
 
 DB_PER_NEPER = 20 / np.log(10)
-_DERIVATIVES_AT_ONCE = 2**24  # 130 MB
+_DERIVATIVES_AT_ONCE = 2**23  # 70 MB
 
 
 class MagnitudeResidual(Residual):
@@ -23,19 +24,21 @@ class MagnitudeResidual(Residual):
     def __init__(self, test: int, block: Block, names: Sequence[str]) -> None:
         self.test = test
         self.block = block
-        self.measured_db = decibels(block.measured)
         self.gains = Formulas(block.gains, names)
         self._names = names
 
     @cached_property
+    def measured_db(self) -> np.ndarray:
+        """(channel, line)."""
+        return decibels(self.block.measured)
+
+    @cached_property
     def parts(self) -> tuple["MagnitudeResidual", ...]:
-        channels = len(self.block.measured)
-        count = min(channels, self.block.measured.size * len(self._names) // _DERIVATIVES_AT_ONCE)
-        if count <= 1:
+        channels, lines = self.block.measured.shape
+        at_once = max(1, _DERIVATIVES_AT_ONCE // max(1, lines * len(self._names)))
+        if channels <= at_once:
             return (self,)
-        blocks = (
-            self.block.of_channels(rows.tolist()) for rows in np.array_split(np.arange(channels), count)
-        )
+        blocks = map(self.block.of_channels, slices(channels, at_once))
         return tuple(MagnitudeResidual(self.test, block, self._names) for block in blocks)
 
     def frfs(self, solution: Solution) -> np.ndarray:

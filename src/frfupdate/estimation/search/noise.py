@@ -9,6 +9,8 @@ from frfupdate.estimation.search.problem import Problem, Trial
 _MEDIAN_OF_NORMAL = 0.6745  # the median size of a standard normal value
 _SECOND_DIFFERENCE_GAIN = np.sqrt(6)  # on independent noise
 _HIGHEST_CORRELATION = 0.99
+# The correlation is about the share of the misfit that is not noise. A start must gain 1 % to count as lower.
+_LEAST_CORRELATION = 0.01
 _WITHOUT_FRFS = 1.0  # the other residuals are weighed by their own deviations, so any variance will do
 
 
@@ -53,9 +55,9 @@ def lag_one(trial: Trial) -> float:
 
 
 def is_correlated(trial: Trial) -> bool:
-    """Whether that exceeds two standard deviations of its value for white noise, 2 / sqrt(lines)."""
+    """Whether that matters, and exceeds two standard deviations for white noise, 2 / sqrt(lines)."""
     lines = sum(np.count_nonzero(block.weights) for block in trial.problem.blocks)
-    return bool(lag_one(trial) > 2 / np.sqrt(max(lines, 1)))
+    return bool(lag_one(trial) > max(2 / np.sqrt(max(lines, 1)), _LEAST_CORRELATION))
 
 
 def errors_in_use(trial: Trial) -> np.ndarray:

@@ -12,7 +12,8 @@ OPPOSED = -0.5  # the mean cosine of the difference in phase
 
 def phase_agreement(measured: np.ndarray, model: np.ndarray) -> np.ndarray:
     """The mean of exp(i x the difference in phase) along the last axis: 1 if they agree, -1 if opposed."""
-    return np.exp(1j * np.angle(measured * model.conj())).mean(axis=-1)
+    product = measured * model.conj()
+    return np.sign(np.where(product == 0, 1, product)).mean(axis=-1)  # the sign of z is z / |z|
 
 
 def with_right_signs(trial: Trial) -> Problem:

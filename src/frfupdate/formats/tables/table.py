@@ -196,7 +196,7 @@ def table_of_text(path: Path, file: TextFile, names: Sequence[str] | None) -> Ta
     """The table in a text file that is already cut into cells."""
     aligned_lines = []
     if file.lines is not None:
-        aligned_lines = file.lines.take(file.rows.lines[:_MAX_TITLE_ROWS] - 1).to_pylist()
+        aligned_lines = [file.lines[line - 1].as_py() for line in file.rows.lines[:_MAX_TITLE_ROWS].tolist()]
     table = _below_header(path, file.rows, names, file.delimiter, aligned_lines)
     check_last_line(table, file.last_character)
     return table
