@@ -23,6 +23,7 @@ TOP_HZ = 1000.0
 NOISE = 0.02
 TARGET_RATIO = 12  # for ten times the channels
 TARGET_GB = 2
+TARGET_OVER_RELEASE = 1 / 3  # of release 0.2.0, which is c93869f
 
 
 def write_study(channels, lines, folder):
@@ -56,19 +57,24 @@ def measure(channels, lines, folder):
     return usage
 
 
-def main(channels, lines, folder):
+def main(channels, lines, commit, folder):
     few = measure(channels // 10, lines, folder / "few")
     many = measure(channels, lines, folder / "many")
     print(verdict("ratio", many.seconds / few.seconds, TARGET_RATIO))
     print(verdict("ratio in CPU time", many.cpu_seconds / few.cpu_seconds, None))
     print(verdict("memory", many.gigabytes, TARGET_GB, " GB"))
+    if commit:
+        earlier = timed_run(folder / "many/study.yaml", folder / "many/earlier", commit=commit)
+        print(f"{commit}: {earlier}")
+        print(verdict(f"over {commit}", many.seconds / earlier.seconds, TARGET_OVER_RELEASE))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--channels", type=int, default=1000)
     parser.add_argument("--lines", type=int, default=4096)
+    parser.add_argument("--commit", help="also compare with `frfupdate run` at this commit")
     parser.add_argument("--keep", type=Path, help="a folder for the studies and their results")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
-        main(arguments.channels, arguments.lines, arguments.keep or Path(scratch))
+        main(arguments.channels, arguments.lines, arguments.commit, arguments.keep or Path(scratch))

@@ -11,15 +11,17 @@ import shutil
 import statistics
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from pathlib import Path
 
+from timed_run import ROOT, checked_out
+
 TARGET = 1.4
-ROOT = Path(__file__).parents[1]
 IN_ONE_PYTHON = """
 from pathlib import Path
+
+from timed_run import ROOT, checked_out
 from frfupdate import api
 study = api.load("study.yaml")
 results = api.update(study)
@@ -45,14 +47,6 @@ def timed(arguments, checkout, folder):
     command = [sys.executable, *arguments]
     subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - began, cpu_seconds() - cpu_before
-
-
-def checked_out(commit, folder):
-    archive = folder.with_suffix(".tar")
-    subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
-    with tarfile.open(archive) as files:
-        files.extractall(folder, filter="data")
-    return folder
 
 
 def main(repeats, commit, scratch):

@@ -4,6 +4,7 @@ import os
 import resource
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from contextlib import suppress
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
+ROOT = Path(__file__).parents[1]
 _POLL_SECONDS = 0.1
 _LEAST_FREE_BYTES = 1e9  # below this the run is ended, to spare the machine
 
@@ -25,13 +27,13 @@ class Usage(NamedTuple):
         return f"{self.seconds:.1f} s, CPU {self.cpu_seconds:.1f} s, peak {self.gigabytes:.2f} GB"
 
 
-def timed_run(study, out, pardiso=False):
-    """Without `pardiso`, that extra is hidden from the run even where it is installed."""
+def timed_run(study, out, pardiso=False, commit=None):
+    """Of this checkout, or of that commit. Without `pardiso`, the extra is hidden even if it is installed."""
     with tempfile.TemporaryDirectory() as folder:
-        environment = dict(os.environ)
+        checkout = checked_out(commit, Path(folder, "checkout")) if commit else ROOT
         if not pardiso:
             Path(folder, "sitecustomize.py").write_text("import sys\nsys.modules['pypardiso'] = None\n")
-            environment["PYTHONPATH"] = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join([folder, str(checkout / "src")])}
         began = time.perf_counter()
         cpu_before = _cpu_seconds()
         command = [sys.executable, "-m", "frfupdate", "run", study, "--out", out]
@@ -42,12 +44,20 @@ def timed_run(study, out, pardiso=False):
     return Usage(time.perf_counter() - began, _cpu_seconds() - cpu_before, peak / 1e9)
 
 
+def checked_out(commit, folder):
+    archive = folder.with_suffix(".tar")
+    subprocess.run(["git", "archive", "--output", archive, commit], cwd=ROOT, check=True)
+    with tarfile.open(archive) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
 def verdict(name, value, target, unit=""):
     """A line that holds a figure against its target, if it has one."""
     line = f"{name}: {value:.2f}{unit}"
     if target is None:
         return line
-    return f"{line}, target {target:g}{unit}: {'pass' if value <= target else 'MISS'}"
+    return f"{line}, target {target:.3g}{unit}: {'pass' if value <= target else 'MISS'}"
 
 
 def _peak_bytes(process):

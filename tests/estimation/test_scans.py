@@ -64,5 +64,5 @@ def test_derivatives_in_parts_give_the_same_answer(problem, monkeypatch):
     whole, _ = descend(Objective(problem), start, 1e-9)
     monkeypatch.setattr(magnitude_residual, "_DERIVATIVES_AT_ONCE", 4000)
     in_parts = replace(problem)
-    assert len(in_parts.levels[0].parts) == 7
+    assert len(in_parts.levels[0].parts) == 8  # of 20 channels, and the last 10
     assert descend(Objective(in_parts), start, 1e-9)[0] == pytest.approx(whole, abs=1e-8)

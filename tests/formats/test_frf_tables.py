@@ -9,6 +9,7 @@ from frfupdate.core.parquet import write_table
 from frfupdate.core.units import parse_unit
 from frfupdate.errors import InputError
 from frfupdate.formats.frf_files import read_frfs
+from frfupdate.formats.tables import rows
 from frfupdate.formats.tables.csv_out import write_csv
 from frfupdate.formats.tables.frf_table import to_table
 from frfupdate.formats.tables.table import read_rows
@@ -232,3 +233,20 @@ def test_a_damaged_first_row_is_not_taken_for_a_header(tmp_path):
 def test_units(text, size, quantity):
     unit = parse_unit(text)
     assert (unit.scale, unit.quantity) == (pytest.approx(size, rel=1e-7), quantity)
+
+
+@pytest.mark.parametrize("delimiter", [",", " "])
+def test_a_file_that_is_split_in_pieces_keeps_its_rows_and_its_line_numbers(tmp_path, monkeypatch, delimiter):
+    monkeypatch.setattr(rows, "_PIECE_CHARACTERS", 23)
+    lines = [
+        "A title",
+        "",
+        "frequency_hz,real,imag",
+        *(f"{n},{n / 2},{-n}\n" for n in range(1, 41)),
+        *[""] * 60,
+    ]
+    path = tmp_path / "a.csv"
+    path.write_text("\n".join(lines).replace(",", delimiter))
+    table = read_rows(path)
+    assert table.lines.tolist() == list(range(4, 84, 2))
+    assert table.floats("imag").tolist() == list(range(-1, -41, -1))

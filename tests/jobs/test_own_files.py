@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from collections import namedtuple
 
 import pytest
@@ -12,7 +13,7 @@ from frames import TRUTH, write_study
 
 from frfupdate import api
 from frfupdate.cli.failures import naming_full_disk
-from frfupdate.core.input_files import name_from
+from frfupdate.core.input_files import Hashed, name_from
 from frfupdate.core.output_folder import OutputFolder
 from frfupdate.errors import InputError, StudyError
 
@@ -86,6 +87,20 @@ def test_an_input_that_is_edited_during_a_run_leaves_no_stale_result(finished, t
     mass.write_text(own)
     frfupdate("run", study)
     assert contents(tmp_path / "results") == contents(finished / "results")
+
+
+def test_a_job_sees_other_content_behind_the_old_date_but_allows_a_file_that_was_put_back(tmp_path):
+    path = tmp_path / "test.csv"
+    path.write_text("1")
+    os.utime(path, ns=(0, 0))
+    hashed = Hashed.of(path)
+    time.sleep(0.05)  # a tick of the file system's clock
+    path.write_text("2")
+    os.utime(path, ns=(0, 0))
+    with pytest.raises(StudyError, match="changed while"):
+        hashed.require_same(path)
+    path.write_text("1")
+    hashed.require_same(path)
 
 
 def test_an_edit_that_is_put_back_during_an_update_is_noticed(tmp_path):

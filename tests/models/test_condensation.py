@@ -47,3 +47,14 @@ def test_condensed_derivatives_match_differences(damping, nodes):
         ratio = loaded(values + step).frf(lines) / loaded(values - step).frf(lines)
         expected = np.log(np.abs(ratio)) / 2e-6
         np.testing.assert_allclose(sensitivity.by_line()[:, :, parameter], expected, rtol=1e-4, atol=2e-4)
+
+
+def test_condensed_terms_hold_between_the_lines_that_they_were_fitted_on():
+    """Resonances far narrower than the steps between those lines, on lines that crowd at one end."""
+    model = chain(Damping(structural=1e-4))
+    lines = grid([f"{node}X/160X" for node in range(1, SIZE, 8)], np.geomspace(0.1, 14, 3000), "receptance")
+    response = model.solve(np.random.default_rng(0).uniform(0.8, 1.2, len(NAMES)))
+    sensitivity = response.sensitivity(lines)
+    assert len(sensitivity.basis) < SIZE
+    expected = (response.derivative(lines) / response.frf(lines)[:, :, None]).real
+    np.testing.assert_allclose(sensitivity.by_line(), expected, rtol=1e-6, atol=1e-6)

@@ -123,3 +123,11 @@ def test_units_come_from_the_model():
     content["model"]["masses"].append({"nodes": 1, "inertia": 1.0})
     content["parameters"]["hinge"] = content["parameters"]["k"]
     assert units(api.load(content)) == {"k.1": "N/m", "hinge": "N m/rad", "m": "kg"}
+
+
+@pytest.mark.parametrize(("poor", "step"), [(2, "starting with 2Y+/1Y+"), (3, "frfupdate suggest")])
+def test_a_few_poor_channels_point_to_the_test_and_more_to_the_model(poor, step):
+    results = made_up(channels=20)
+    rows = [("poor_fit", f"{n + 1}Y+/1Y+", "It is 9 dB off.", "caution") for n in range(poor)]
+    page = rendered(replace(results, findings=pd.DataFrame(rows, columns=results.findings.columns)))
+    assert step in page.partition('id="next"')[2].partition("</div>")[0]

@@ -5,9 +5,9 @@ from functools import cache, partial
 from itertools import count
 
 from frfupdate.core.study_fields import listed, named_files
+from frfupdate.core.threads import MOST_THREADS
 from frfupdate.stages.batch import read_keys
 
-MOST_THREADS = 8  # the work on a large model is bound by memory, and gains little from more
 # What a model of about 30,000 DOFs takes as a deck, as exported matrices, and as a stored system.
 LARGE_BYTES = {"deck": 1e6, "matrices": 1e8, "system": 5e6}
 

@@ -4,13 +4,16 @@ The pieces must not depend on the number of cores. Then no result does, as it wo
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 import numpy as np
 import pyarrow
 from threadpoolctl import threadpool_limits
+
+MOST_THREADS = 8  # the work on a large model is bound by memory, and gains little from more
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
@@ -44,10 +47,24 @@ def sum_in_parallel(function: Callable[[Piece], np.ndarray], pieces: Sequence[Pi
     return sum(results, next(results))
 
 
-def _results(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
-    workers = min(cores(), len(pieces))
-    if workers <= 1:
+def results_ahead(
+    function: Callable[[Piece], Result], pieces: Iterable[Piece], threads: int
+) -> Iterator[Result]:
+    """The results in their order. While one is used, so many threads work on the next few."""
+    if cores() == 1:
         yield from map(function, pieces)
         return
-    with ThreadPoolExecutor(workers) as pool:
-        yield from pool.map(function, pieces)
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for piece in pieces:
+            pending.append(pool.submit(function, piece))
+            if len(pending) >= 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _results(function: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+    if len(pieces) <= 1:
+        return map(function, pieces)
+    return results_ahead(function, pieces, min(cores(), len(pieces), MOST_THREADS))

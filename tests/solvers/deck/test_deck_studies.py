@@ -238,3 +238,13 @@ def test_a_doubtful_element_is_a_warning_of_the_solver(tmp_path):
         return set(api.check(study_of(folder, [MATERIAL], keyword_strip(element))).findings["code"])
 
     assert "solver_warning" in codes("B32") - codes("S8")
+
+
+@needs_ccx
+def test_one_run_confirms_and_draws_and_asks_for_no_more_modes_than_the_band_needs(tmp_path):
+    results = api.update(study_of(tmp_path, [ROOT], truth={"root": 0.8}))
+    (run,) = tmp_path.glob("results/runs/*/modes.npz")
+    with np.load(run) as stored:
+        assert len(stored["natural_hz"]) == 10
+        assert stored["natural_hz"][0] == pytest.approx(results.modes["updated_hz"][0], rel=1e-4)
+    assert len(results.shapes)

@@ -5,15 +5,13 @@ line, which knows more spellings and can name a faulty line.
 """
 
 import re
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 
+from frfupdate.core.threads import cores, results_ahead
 from frfupdate.errors import InputError
 from frfupdate.formats.common.entry_blocks import Columns, parse_block
 from frfupdate.formats.common.numerals import fortran_float, looks_cut
@@ -99,16 +97,11 @@ def _ends_within_number(tail: str) -> bool:
 
 def _parsed_blocks(path: Path, after: int, integers: int) -> Iterator[tuple[str, Columns | None]]:
     """Each block with its columns, in order, while a few more are parsed ahead."""
-    threads = min(pa.cpu_count(), _MOST_THREADS)
-    pending: deque[tuple[str, Future]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for text in _blocks_after(path, after):
-            pending.append((text, pool.submit(parse_block, text, integers)))
-            if len(pending) > 2 * threads:
-                oldest, future = pending.popleft()
-                yield oldest, future.result()
-        for text, future in pending:
-            yield text, future.result()
+    return results_ahead(
+        lambda text: (text, parse_block(text, integers)),
+        _blocks_after(path, after),
+        min(cores(), _MOST_THREADS),
+    )
 
 
 def _blocks_after(path: Path, lines_to_skip: int) -> Iterator[str]:

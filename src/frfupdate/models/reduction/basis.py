@@ -13,7 +13,7 @@ from scipy import sparse
 
 from frfupdate.core.parameters import ParameterSpace
 from frfupdate.core.seeds import stream
-from frfupdate.core.threads import in_parallel
+from frfupdate.core.threads import in_parallel, results_ahead
 from frfupdate.models.reduction.exact import DENSE_LIMIT
 from frfupdate.models.reduction.full import REACH, FullSolution, Scope, modes_within, upper_response
 from frfupdate.models.reduction.memory import require_memory
@@ -81,8 +81,9 @@ def enrich(
         subspace.extend(basis)
     subspace.extend(full.essentials(reach))
     if values is not None:
-        for loads in _derivative_loads(full, space, values, reach):
-            subspace.extend(full.solve(loads), tolerance=_DERIVATIVE_TOLERANCE)
+        # One solve at a time, which is all that PARDISO allows.
+        for derivatives in results_ahead(full.solve, _derivative_loads(full, space, values, reach), 1):
+            subspace.extend(derivatives, tolerance=_DERIVATIVE_TOLERANCE)
     basis = subspace.basis
     del subspace  # its arrays are large enough to set the peak of memory
     basis = np.ascontiguousarray(basis)

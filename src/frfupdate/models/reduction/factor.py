@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.linalg import SuperLU, spilu, splu
 from threadpoolctl import threadpool_limits
 
-from frfupdate.core.threads import cores, in_parallel
+from frfupdate.core.threads import MOST_THREADS, cores, in_parallel
 from frfupdate.errors import StudyError
 
 Solve = Callable[[np.ndarray], np.ndarray]
@@ -35,9 +35,8 @@ _PARDISO_OUT_OF_MEMORY = -2
 _IPARM_OWN_SETTINGS = 1
 _IPARM_ORDERING = 2
 _METIS = 2
-# With this set, the factor has the same bits for any number of threads. It is quickest with so many.
+# With this set, the factor has the same bits for any number of threads. Its value is the likely number.
 _IPARM_REPRODUCIBLE = 34
-_BEST_THREADS = 8
 
 
 class Blocks(NamedTuple):
@@ -121,7 +120,7 @@ def pardiso(matrix: sparse.csr_array) -> Solve:
     # The default settings include iterative refinement, which triples the time of a solve.
     solver.set_iparm(_IPARM_OWN_SETTINGS, 1)
     solver.set_iparm(_IPARM_ORDERING, _METIS)
-    solver.set_iparm(_IPARM_REPRODUCIBLE, _BEST_THREADS)
+    solver.set_iparm(_IPARM_REPRODUCIBLE, MOST_THREADS)
 
     def solve(loads: np.ndarray) -> np.ndarray:
         with threadpool_limits(1):  # more would change the last digits of a solve for several loads
@@ -129,7 +128,7 @@ def pardiso(matrix: sparse.csr_array) -> Solve:
 
     weakref.finalize(solve, solver.free_memory, everything=True)
     try:
-        with threadpool_limits(min(cores(), _BEST_THREADS)):
+        with threadpool_limits(min(cores(), MOST_THREADS)):
             solver.factorize(upper)
     except PyPardisoError as error:
         if error.value == _PARDISO_OUT_OF_MEMORY:

@@ -1,10 +1,12 @@
 """Whether a large model's work fits in memory, judged before it starts."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
 
+from frfupdate.core.threads import in_parallel
 from frfupdate.errors import StudyError
 from frfupdate.models.reduction import factor
 from frfupdate.models.reduction.fill import cholesky_entries
@@ -46,7 +48,9 @@ def require_memory(system: System, factors: np.ndarray, vectors: int) -> None:
 
 def factor_entries(system: System, factors: np.ndarray) -> int:
     """The entries of L and U that SuperLU will make of the shifted stiffness."""
-    pattern = abs(system.combine("stiffness", factors)) + abs(system.combine("mass", factors))
+    stiffness, mass = in_parallel(partial(system.combine, factors=factors), ("stiffness", "mass"))
+    pattern = stiffness.astype(bool) + mass.astype(bool)
+    del stiffness, mass
     blocks = factor.Blocks.of(pattern, system.labels.nodes)
     block_size = 1.0
     if blocks.are_nearly_whole(pattern):
