@@ -200,8 +200,10 @@ GLOBAL TO LOCAL NODE AND ELEMENT MAPS
 """
 
 
-def test_abaqus_prints_no_row_of_zeros(tmp_path):
-    modes = read_results(folder_with(tmp_path, {"a.dat": DAT.format(echo="")}) / "a.dat").at([1, 2, 3])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_abaqus_prints_no_row_of_zeros(tmp_path, newline):
+    (tmp_path / "a.dat").write_text(DAT.format(echo=""), newline=newline)
+    modes = read_results(tmp_path / "a.dat").at([1, 2, 3])
     assert modes.natural_hz == pytest.approx([10, 200], rel=1e-5)
     shapes = dict(zip(map(str, modes.dofs), modes.shapes.tolist(), strict=True))
     assert [shapes[dof] for dof in ("1X+", "2X+", "2RZ+", "3Z+")] == [[0, 0], [0.5, 0], [-0.01, 0], [0, 2]]

@@ -12,7 +12,7 @@ from frfupdate.formats.ansys.model import is_rst, read_rst
 from frfupdate.formats.calculix.modes import is_calculix_result, read_calculix_modes
 from frfupdate.formats.common.deck import Deck
 from frfupdate.formats.common.solver_modes import SolverModes
-from frfupdate.formats.common.text import decode, read_start
+from frfupdate.formats.common.text import decode_lines, read_start
 from frfupdate.formats.deck_files import deck_files, read_deck
 from frfupdate.formats.nastran.f06 import eigenvalue_table, is_f06, program_of, read_f06
 from frfupdate.formats.nastran.op2 import read_op2
@@ -41,7 +41,7 @@ def result_format(path: Path) -> ResultFormat | None:
         return "op2"
     if is_rst(start):
         return "rst"
-    text = decode(start)
+    text = decode_lines(start)
     if is_abaqus_dat(text):
         return "abaqus"
     if is_f06(text) or path.suffix.lower() == ".f06":

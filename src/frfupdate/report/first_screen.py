@@ -18,6 +18,13 @@ from frfupdate.report.parameter_tables import ParameterRow
 _MOST_ROWS = 10
 _MOST_REASONS = 3
 _MOST_SUBJECTS = 2
+_NO_PLACE = (
+    "model",
+    "initial model",
+    "reduced model",
+    "measurements",
+    "solver",
+)  # these add nothing to a title
 _MOST_CHANGES = 3
 _LEAST_ERROR = 1e-4  # the last digit of a frequency's error
 _HEADLINES = {
@@ -63,7 +70,8 @@ def first_screen(
 
 def _subjects(kind: Kind, results: Results) -> str:
     names = [entry.subject.partition(MODEL_LABEL)[0] for entry in kind.entries]
-    if len(names) > 1 and all(
+    names = [name for name in names if name not in _NO_PLACE]
+    if len(names) == len(kind.entries) > 1 and all(
         "/" in name and entry.target.startswith("channel")
         for name, entry in zip(names, kind.entries, strict=True)
     ):

@@ -12,7 +12,7 @@ import numpy as np
 
 from frfupdate.errors import InputError
 from frfupdate.formats.common.frf_record import Hints, Record
-from frfupdate.formats.common.text import decode, read_text, shown, some
+from frfupdate.formats.common.text import decode_lines, read_text, shown, some
 from frfupdate.formats.tables.layout import split
 
 _SIGNATURE = re.compile(r'(?im)^[ "]*Header Size:[ "]*([\t;,])')
@@ -37,7 +37,7 @@ class _Function:
 
 def is_pulse(path: Path, start: bytes) -> bool:
     """Whether a file begins with PULSE's header."""
-    text = decode(start)[:5000]
+    text = decode_lines(start)[:5000]
     return _SIGNATURE.search(text) is not None and "x-axis size" in text.lower()
 
 

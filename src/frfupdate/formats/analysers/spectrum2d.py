@@ -12,7 +12,7 @@ import numpy as np
 from frfupdate.errors import InputError
 from frfupdate.formats.common.frf_record import Hints, Record
 from frfupdate.formats.common.numerals import cell_number, decimal_marks
-from frfupdate.formats.common.text import decode, read_text, shown, some
+from frfupdate.formats.common.text import decode_lines, read_text, shown, some
 from frfupdate.formats.tables.layout import split
 
 _SIGNATURE = re.compile(r'(?im)^[ "]*CSVFormatType[ "]*([\t;,])[ "]*Spectrum2D')
@@ -23,7 +23,7 @@ Header = dict[str, list[str]]  # the values of each key, which is in lower case
 
 def is_spectrum2d(path: Path, start: bytes) -> bool:
     """Whether a file begins with this format's name."""
-    return _SIGNATURE.search(decode(start)[:2000]) is not None
+    return _SIGNATURE.search(decode_lines(start)[:2000]) is not None
 
 
 def read_spectrum2d_records(path: Path, hints: Hints) -> list[Record]:

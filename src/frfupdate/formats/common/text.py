@@ -46,10 +46,14 @@ def decode(data: bytes) -> str:
     return webencodings.decode(data, "utf-8", errors="replace")[0]
 
 
+def decode_lines(data: bytes) -> str:
+    """The same, with every line ending in a line feed alone."""
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(decode(data), final=True)
+
+
 def read_text(path: Path) -> str:
-    """The whole file, with every line ending in a line feed alone."""
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    return newlines.decode(decode(read_bytes(path)), final=True)
+    """The whole file, as such lines."""
+    return decode_lines(read_bytes(path))
 
 
 def read_blocks(path: Path) -> Iterator[str]:

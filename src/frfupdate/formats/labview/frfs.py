@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from frfupdate.formats.common.frf_record import Hints, Record
-from frfupdate.formats.common.text import decode, shown, some
+from frfupdate.formats.common.text import decode_lines, shown, some
 from frfupdate.formats.tables.frf_columns import describe
 from frfupdate.formats.uff.frfs import OnlyTimeRecordsError
 
@@ -23,7 +23,7 @@ _SIGNATURE = re.compile(r"(?i)LabVIEW Measurement\W+Writer_Version")
 
 def is_labview(path: Path, start: bytes) -> bool:
     """Whether a file begins as LabVIEW's do."""
-    return _SIGNATURE.search(decode(start)[:2000]) is not None
+    return _SIGNATURE.search(decode_lines(start)[:2000]) is not None
 
 
 def read_labview_records(path: Path, hints: Hints) -> list[Record]:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from frfupdate.errors import InputError
 from frfupdate.formats.common.numerals import is_numeric
-from frfupdate.formats.common.text import decode, read_start
+from frfupdate.formats.common.text import decode_lines, read_start
 from frfupdate.formats.tables.rows import Rows, as_mask, read_text_file
 from frfupdate.formats.tables.table import Table, check_last_line, table_under
 
@@ -85,7 +85,7 @@ class Segment(NamedTuple):
 
 def read_segments(path: Path) -> list[Segment]:
     """Every segment that has a row of names. There is at least one."""
-    separator = _SEPARATOR.search(decode(read_start(path)))
+    separator = _SEPARATOR.search(decode_lines(read_start(path)))
     file = read_text_file(path, separator[1] if separator else "\t")
     rows = file.rows
     first_cells = rows.cells.take(rows.starts)

@@ -11,7 +11,7 @@ from frfupdate.errors import InputError
 from frfupdate.formats.common.coordinate_systems import UnknownAxesError
 from frfupdate.formats.common.estimators import named_estimator
 from frfupdate.formats.common.frf_record import ENDS, Hints, Record
-from frfupdate.formats.common.text import decode, some
+from frfupdate.formats.common.text import decode_lines, some
 from frfupdate.formats.uff import codes as uff_codes
 from frfupdate.formats.uff.datasets import Contents, End, Function, read_uff
 from frfupdate.formats.uff.geometry import SYSTEM_DATASETS, read_geometry
@@ -43,7 +43,10 @@ class OnlyTimeRecordsError(InputError):
 
 def is_uff(path: Path, start: bytes) -> bool:
     """Whether a dataset opens near the start of a file, or its name says that one should."""
-    return _SIGNATURE.search(decode(start)[:2000]) is not None or path.suffix.lower() in (".uff", ".unv")
+    return _SIGNATURE.search(decode_lines(start)[:2000]) is not None or path.suffix.lower() in (
+        ".uff",
+        ".unv",
+    )
 
 
 def read_uff_records(path: Path, hints: Hints) -> list[Record]:
