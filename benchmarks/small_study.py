@@ -20,8 +20,6 @@ from timed_run import ROOT, checked_out
 TARGET = 1.4
 IN_ONE_PYTHON = """
 from pathlib import Path
-
-from timed_run import ROOT, checked_out
 from frfupdate import api
 study = api.load("study.yaml")
 results = api.update(study)

@@ -19,9 +19,9 @@ from frfupdate.experiment.vibration_test import VibrationTest
 from frfupdate.models.dense import DenseModel
 from frfupdate.models.expression import scalar
 from frfupdate.models.reduction import factor, memory
-from frfupdate.models.reduction.basis import project, reduce
+from frfupdate.models.reduction.basis import _derivative_loads, project, reduce
 from frfupdate.models.reduction.exact import solve_exactly
-from frfupdate.models.reduction.full import Scope
+from frfupdate.models.reduction.full import FullSolution, Scope
 from frfupdate.models.reduction.validation import TOLERANCE, approximation_of
 from frfupdate.models.system import KINDS, Damping, System, Term
 
@@ -167,6 +167,20 @@ def test_whole_blocks_change_the_pattern_alone_and_keep_separate_directions_apar
     np.testing.assert_array_equal(filled.toarray(), solid.toarray())
     apart = sparse.csr_array(np.kron(chain.toarray(), np.eye(3)))
     assert factor.whole_blocks(apart, nodes).nnz == apart.nnz
+
+
+def test_rigid_modes_get_derivatives_only_from_parameters_that_act_on_them():
+    system = lattice(free=True)
+    full = FullSolution(system, system.factors(SPACE.names)(SPACE.initial), Scope.of([GRID]))
+    full.converge()
+    left, right, mass = (loads.shape[1] for loads in _derivative_loads(full, SPACE, SPACE.initial, 1.3))
+    assert left == right == mass  # the rigid mode has no inertia at 0 Hz either
+    grounded = Term("stiffness", scalar("mass") - 1, sparse.coo_array(([1e3], ([0], [0])), (330, 330)))
+    system = replace(system, terms=(*system.terms, grounded))
+    full = FullSolution(system, system.factors(SPACE.names)(SPACE.initial), Scope.of([GRID]))
+    full.converge()
+    counts = [loads.shape[1] for loads in _derivative_loads(full, SPACE, SPACE.initial, 1.3)]
+    assert counts == [left, left, left + 1]
 
 
 def test_the_pardiso_extra_gives_the_same_response_and_names_the_same_faults(monkeypatch):

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
@@ -124,12 +125,34 @@ def export(
     """Write each of the settings' `files` to its path. `systems` are of the tests that have matrices."""
     write_csv(paths["parameters.csv"], results.parameters)
     write_yaml(paths["study.yaml"], _starting_from(settings.study, results.values))
-    unnamed = {copy: folder / name for name, copy in settings.inputs}
-    for copy, source in unnamed.items():
+    with ThreadPoolExecutor(1) as background:  # copying mostly waits for the disk
+        copies = background.submit(_copy_inputs, settings, folder)
+        includes = _write_models(settings, folder, results, systems, paths)
+    written = [*settings.files, *copies.result(), *includes]
+    # What an earlier model left, and this one lacks.
+    target = Path(settings.target)
+    OutputFolder(target.parent).remove_others(target, [target / name for name in written])
+
+
+def _copy_inputs(settings: ExportSettings, folder: Path) -> list[str]:
+    """Returns the names of the copies."""
+    sources = {copy: folder / name for name, copy in settings.inputs}
+    for copy, source in sources.items():
         with _written(settings, copy) as draft:
             shutil.copyfile(source, draft)
             shutil.copymode(source, draft)
-    written = [*settings.files, *unnamed]
+    return list(sources)
+
+
+def _write_models(
+    settings: ExportSettings,
+    folder: Path,
+    results: Results,
+    systems: Sequence[System],
+    paths: Mapping[str, Path],
+) -> list[str]:
+    """Each test's model and FRFs. Returns the names of the decks' includes, which are not among the paths."""
+    includes = []
     unread = iter(systems)
     for within, test in zip(settings.folders, settings.tests, strict=True):
         own_paths = {name: paths[within + name] for name in test.files}
@@ -145,17 +168,15 @@ def export(
             (_, main), *included = deck.deck.updated(deck.changes(results.values)).items()
             own_paths[test.files[-1]].write_bytes(main)
             for name, content in included:
-                written.append(f"{within}solver/{name}")
-                with _written(settings, written[-1]) as draft:
+                includes.append(f"{within}solver/{name}")
+                with _written(settings, includes[-1]) as draft:
                     draft.write_bytes(content)
         elif test.has_matrices:
             system = next(unread).bound(test.binding)
             if "damping" in own.modes and own.modes["damping"].notna().all():
                 system = replace(system, damping=Damping(tuple(own.modes["damping"])))
             write_matrices(own_paths, system, results.values)
-    # What an earlier model left, and this one lacks.
-    target = Path(settings.target)
-    OutputFolder(target.parent).remove_others(target, [target / name for name in written])
+    return includes
 
 
 @contextmanager

@@ -23,6 +23,7 @@ from frfupdate.models.system import KINDS, System
 
 MOST_DERIVATIVES = 240  # vectors; each costs a solve, and makes the reduced model larger
 _DERIVATIVE_TOLERANCE = 1e-3  # a derivative that adds less than this share of itself is dropped
+_UNSTRAINED = 1e-6  # of the largest pseudo-load; round-off gives a rigid mode about 1e-11
 # To estimate the memory: the vectors that a basis usually needs.
 _VECTORS_PER_DOF = 3
 _VECTORS_PER_PARAMETER = 30
@@ -154,10 +155,14 @@ def _derivative_loads(
     changing = gradient.T[gradient.any(axis=0)]
 
     if len(changing) * sources.shape[1] <= MOST_DERIVATIVES:
+        rigid_modes = full.rigid_modes()
         for rates in changing:
             rows, forces = _pseudo_loads(full.system, rates, sources, eigenvalues)
-            loads = np.zeros(sources.shape, order="F")
-            loads[rows] = forces
+            # A rigid motion strains nothing, so most stiffness parameters put only round-off on it.
+            sizes = np.linalg.norm(forces, axis=0)
+            needed = (np.arange(len(sizes)) >= rigid_modes) | (sizes >= _UNSTRAINED * sizes.max())
+            loads = np.zeros((len(sources), np.count_nonzero(needed)), order="F")
+            loads[rows] = forces[:, needed]
             yield loads
         return
     # Random mixtures span the directions that matter most, at a bounded cost in solves and memory.
