@@ -178,7 +178,7 @@ def time_commands_without_study(scratch):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="the large inputs, which take an hour")
+    parser.add_argument("--large", action="store_true", help="the large inputs, which take half an hour")
     parser.add_argument("--only", nargs="+", metavar="CASE", choices=[*SMALL, *LARGE])
     parser.add_argument("--calls", nargs="+", metavar="CALL", help="such as run or api.update")
     given = parser.parse_args()

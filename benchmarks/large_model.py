@@ -3,7 +3,8 @@
 The measurement is simulated with SciPy alone. The plate has a loss factor of 0.02 (1 % damping), so that a
 direct complex solve can check the updated FRFs. The baseline is one factorization and 12 modes. It is timed
 twice: on the matrix as it is, which is the plain baseline, and with the zeros that frfupdate stores to help
-the ordering. Both sides use SciPy's SuperLU, or with --pardiso both use that extra.
+the ordering. Both sides use SciPy's SuperLU, which factorizes on one core, or with --pardiso both use that
+extra, which factorizes on all.
 """
 
 import argparse
