@@ -108,6 +108,11 @@ class DeckSolver:
             manual.collect(deck, needed, partial(requests, likely), read, self.where)
         return [self._in_si(modes_of(arrays)) for arrays in self._run(needed, read)]
 
+    def has_modes(self, values: Values, count: int) -> bool:
+        """Whether the cache holds the run for so many modes at those values."""
+        request = self._modal_request(self.model.changes(values), count)
+        return run_folder(self.where.cache, request).marker.exists()
+
     def modes_up_to(
         self, values: Values | None, reach: float, count: int, likely: Sequence[Values | None] = ()
     ) -> tuple[ModeSet, int]:
