@@ -35,7 +35,7 @@ _PARDISO_OUT_OF_MEMORY = -2
 _IPARM_OWN_SETTINGS = 1
 _IPARM_ORDERING = 2
 _METIS = 2
-# With this set, the factor has the same bits for any number of threads. Its value is the likely number.
+# With this set to the most threads, the factor has the same bits for any number of them.
 _IPARM_REPRODUCIBLE = 34
 
 

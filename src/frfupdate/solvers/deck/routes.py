@@ -65,7 +65,7 @@ def expected_count(
 ) -> int:
     """How many modes just pass the band and `least_hz`. Each further one lengthens the run."""
     if not suits_matrices(solver.model) or solver.has_modes(values, _USUAL_COUNT):
-        return _USUAL_COUNT  # it goes unused, or that run is made already
+        return _USUAL_COUNT  # the route by modes ignores the count, and a cached run costs nothing
     response = model_of(reduced, space.names).solve(np.array([values[name] for name in space.names]))
     within = np.count_nonzero(response.natural_hz <= max(_EXPECTED_REACH * solver.top_hz, least_hz))
     return min(max(response.rigid_modes + int(within) + 1, _FEWEST_CONFIRMED), MOST_MODES)
